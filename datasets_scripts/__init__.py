@@ -1,0 +1,1 @@
+"""The Dialogue type, its readers and labels, and the `datasets` builders over them."""

@@ -1,0 +1,85 @@
+"""The one type that every reader yields, and its form as JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+USER, SYSTEM = "user", "system"
+SPLITS = {
+    "train": "train",
+    "training": "train",
+    "dev": "dev",
+    "val": "dev",
+    "valid": "dev",
+    "validation": "dev",
+    "test": "test",
+}
+
+State = dict[str, str]
+"""Slot to value. Alternatives, any one of which is right, are joined by `|`."""
+
+
+class InputError(ValueError):
+    """Input that cannot be read. The message names the file, the place and the cause."""
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    slot: str = ""
+
+
+@dataclass(slots=True)
+class Turn:
+    """One message. A label that is None is absent, which is not the same as empty."""
+
+    speaker: str
+    text: str
+    spans: list[Span] | None = None
+    state: State | None = None
+    acts: list[tuple[str, str]] = field(default_factory=list)  # (slot, value); a requested slot has no value
+
+    def to_json(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"speaker": self.speaker, "text": self.text}
+        if self.spans is not None:
+            record["spans"] = [span._asdict() for span in self.spans]
+        if self.state is not None:
+            record["state"] = self.state
+        if self.acts:
+            record["acts"] = self.acts
+        return record
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Turn":
+        spans = [Span(**span) for span in record["spans"]] if "spans" in record else None
+        acts = [(slot, value) for slot, value in record.get("acts", ())]
+        return cls(record["speaker"], record["text"], spans, record.get("state"), acts)
+
+
+@dataclass(slots=True)
+class Dialogue:
+    id: str
+    turns: list[Turn]
+    split: str | None = None
+
+    def user_turns(self) -> list[tuple[int, Turn]]:
+        """Each user turn with its index among all turns."""
+        return [(index, turn) for index, turn in enumerate(self.turns) if turn.speaker == USER]
+
+    def to_json(self) -> dict[str, Any]:
+        record = {"id": self.id, "turns": [turn.to_json() for turn in self.turns]}
+        return {**record, "split": self.split} if self.split else record
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Dialogue":
+        """The inverse of `to_json`. It checks nothing: use `read` for a user's data."""
+        return cls(record["id"], [Turn.from_json(turn) for turn in record["turns"]], record.get("split"))
+
+
+def turn_pairs(dialogue: Dialogue) -> list[tuple[str, str]]:
+    """For each user turn, what the system has said since the user last spoke, and the turn's own text."""
+    pairs, said = [], []
+    for turn in dialogue.turns:
+        if turn.speaker == USER:
+            pairs.append((" ".join(said), turn.text))
+        said = [] if turn.speaker == USER else [*said, turn.text]
+    return pairs

@@ -1,0 +1,28 @@
+"""What a user can tell the readers, and the limits that the readers keep."""
+
+from dataclasses import dataclass
+
+MAX_TURN_CHARACTERS = 100_000
+MAX_DIALOGUE_TURNS = 100_000
+MAX_LINE_CHARACTERS = 32 << 20
+MAX_DOCUMENT_CHARACTERS = 512 << 20  # a .json file is parsed whole
+MAX_UNPACKED_BYTES = 4 << 30
+MAX_WORKBOOK_BYTES = 512 << 20  # unpacked; a workbook is parsed whole
+MAX_ARCHIVE_MEMBERS = 100_000
+MAX_SHEET_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Settings for unusual exports. Each has a command-line flag of the same name."""
+
+    text_column: str | None = None
+    speaker_column: str | None = None  # "none" says that there is no such column, here and in the next two
+    conversation_column: str | None = None
+    order_column: str | None = None
+    user: tuple[str, ...] = ()  # more names for the user's side
+    system: tuple[str, ...] = ()  # more names for the other side
+    skip: tuple[str, ...] = ()  # speakers whose messages are not dialogue
+    day_first: bool | None = None  # how to read 01/02/2024
+    encoding: str = "utf-8"  # a byte-order mark overrides it
+    any_language: bool = False

@@ -1,0 +1,89 @@
+"""Writes a folder of results all at once, and never over a file that is not Dialotope's own."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+MANIFEST = ".dialotope.json"  # the name and checksum of each file that Dialotope wrote to a folder
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _manifest(folder: Path) -> dict[str, str]:
+    try:
+        found = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def written_files(folder: Path) -> list[str]:
+    return [name for name in _manifest(folder) if (folder / name).is_file() and ".." not in Path(name).parts]
+
+
+def is_untouched(folder: Path, name: str) -> bool:
+    """Whether a file is absent, or exactly as Dialotope wrote it."""
+    path = folder / name
+    return not os.path.lexists(path) or (path.is_file() and _manifest(folder).get(name) == _digest(path))
+
+
+def check_folder(folder: Path, names: Iterable[str] | None, inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+    """Fails before any work is done if writing `names` (None: a whole folder) would overwrite something."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise OSError(f"{existing} is not a folder that can be written to")
+    ours, sources = _manifest(folder), {Path(source).resolve() for source in inputs}
+    if folder.resolve() in sources:
+        raise OSError(f"{folder} is an input; choose another output folder")
+    visible = (path for path in folder.rglob("*") if path.is_file())
+    for name in [p.relative_to(folder).as_posix() for p in visible] if names is None else names:
+        if (folder / name).resolve() in sources:
+            raise OSError(f"{folder / name} is an input, and would be overwritten; choose another output folder")
+        if os.path.lexists(folder / name) and name not in ours and not name.startswith("."):
+            raise OSError(f"{folder / name} was not written by Dialotope; choose an empty or a new output folder")
+
+
+@contextmanager
+def staged(folder: Path, keep_edited: Collection[str] = (), whole: bool = False) -> Iterator[Path]:
+    """Yields a scratch folder, whose files move into `folder` only if the block ends well.
+
+    A file in `keep_edited` that was edited stays, and its successor gets `.new` in its name. With `whole`, files that
+    an earlier run wrote and this one does not are removed.
+    """
+    created = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+            yield Path(scratch)
+            with FileLock(folder / ".dialotope.lock"):
+                _publish(Path(scratch), folder, keep_edited, whole)
+    except BaseException:
+        if created and not any(folder.iterdir()):
+            folder.rmdir()
+        raise
+
+
+def _publish(scratch: Path, folder: Path, keep_edited: Collection[str], whole: bool) -> None:
+    moves = {}
+    for file in sorted(path for path in scratch.rglob("*") if path.is_file()):
+        name = original = file.relative_to(scratch).as_posix()
+        while original in keep_edited and not is_untouched(folder, name):
+            name = Path(name).with_suffix(".new" + file.suffix).as_posix()
+        moves[name] = file
+    stale = [name for name in written_files(folder) if whole and name not in moves and is_untouched(folder, name)]
+    manifest = {name: digest for name, digest in _manifest(folder).items() if name not in stale}
+    (scratch / MANIFEST).write_text(json.dumps(manifest | {name: _digest(file) for name, file in moves.items()}, indent=1))
+    for name, file in {MANIFEST: scratch / MANIFEST, **moves}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        os.replace(file, folder / name)
+    for name in stale:
+        (folder / name).unlink()

@@ -1,0 +1,81 @@
+"""The dialogues of a training run, and any features that were computed for them beforehand."""
+
+import hashlib
+import random
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ..datasets_scripts.dialogue import Dialogue, InputError
+from ..datasets_scripts.feature_store import FeatureStore, open_features
+from ..datasets_scripts.options import ReadOptions
+from ..datasets_scripts.reading import MissingSplit, Sources, as_list, read
+from ..datasets_scripts.releases import credit
+
+
+@dataclass
+class TrainingData:
+    train: list[list[Dialogue]]  # a list for each input, so that small corpora are not drowned by large ones
+    validation: list[Dialogue]
+    sources: list[dict[str, Any]] = field(default_factory=list)  # names, sizes and credits, for the card
+    store: FeatureStore | None = None
+
+    @property
+    def dialogues(self) -> list[Dialogue]:
+        return [dialogue for part in self.train for dialogue in part]
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for dialogue in (*self.dialogues, *self.validation):
+            digest.update(orjson.dumps(dialogue.to_json()))
+        return digest.hexdigest()[:16]
+
+    def validation_sample(self, user_turns: int) -> list[Dialogue]:
+        sample = []
+        for dialogue in random.Random(0).sample(self.validation, len(self.validation)):
+            if user_turns <= 0:
+                break
+            sample.append(dialogue)
+            user_turns -= len(dialogue.user_turns())
+        return sample
+
+
+def load_data(
+    kind: str, data: Sources, validation: Sources | None = None, split: str | None = None, options: ReadOptions | None = None
+) -> TrainingData:
+    """Trains on `split` (train) and validates on dev. An input with no dev split lends a tenth of its dialogues."""
+    result, split = TrainingData([], []), split or "train"
+    for source in as_list(data):
+        store = open_features(source)
+        found = list(store.dialogues() if store else read(source, None, options))
+        if not any(dialogue.split in (split, None) for dialogue in found):
+            raise MissingSplit(f"{source} has no {split} split; pass --split")
+        train = _labelled(kind, source, [dialogue for dialogue in found if dialogue.split in (split, None)])
+        if validation is None:
+            dev = [dialogue for dialogue in found if dialogue.split == "dev" != split]
+            if not dev and len(train) > 1:
+                held = set(random.Random(0).sample(range(len(train)), min(1000, max(1, len(train) // 10))))
+                dev, train = [train[i] for i in sorted(held)], [d for i, d in enumerate(train) if i not in held]
+            result.validation += dev
+        result.train.append(train)
+        result.sources.append({"name": Path(source).name, "dialogues": len(train), "credit": credit(train)})
+        result.store = store or result.store
+    for source in as_list(validation or []):
+        store = open_features(source)
+        found = [d for d in store.dialogues() if d.split in ("dev", None)] if store else list(read(source, "dev", options))
+        result.validation += _labelled(kind, source, found)
+    if not result.validation:
+        raise InputError("training needs at least two labelled dialogues, one of them to validate on")
+    return result
+
+
+def _labelled(kind: str, source: Any, dialogues: list[Dialogue]) -> list[Dialogue]:
+    def has_labels(dialogue: Dialogue) -> bool:
+        return any(t.state is not None or (kind == "tagger" and t.spans is not None) for _, t in dialogue.user_turns())
+
+    if found := list(filter(has_labels, dialogues)):
+        return found
+    wanted = '"state"' if kind == "tracker" else '"spans" or "state"'
+    raise InputError(f"{source}: no user turn has {wanted} to train on; `dialotope label` can add them")

@@ -1,0 +1,53 @@
+"""A whole training run, from data to a checkpoint with its card."""
+
+import hashlib
+import inspect
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from transformers import set_seed
+
+from ..modeling.auto import CpmBertConfig, TopologicalTaggerConfig
+from ..parallel import is_main
+from .data import TrainingData
+from .loop import fit
+from .relabelling import relabel
+from .resume import RESUME_FILE
+from .settings import Settings
+from .tagger import TaggerTraining
+from .tracker import TrackerTraining
+
+_KINDS: dict[str, Any] = {"tagger": (TaggerTraining, TopologicalTaggerConfig), "tracker": (TrackerTraining, CpmBertConfig)}
+
+
+def run_training(kind: str, data: TrainingData, settings: Settings, folder: Path, features: Any = None) -> tuple[Any, dict[str, Any]]:
+    """The trained model and the record of its run. `folder` holds the state to resume from; see `forget_run`.
+
+    `features` is a `WordTopology` or a fitted `ConvexPolytope` to use instead of the default.
+    """
+    training, config = _KINDS[kind]
+    known = {*inspect.signature(config.__init__).parameters, *["map_values"] * (kind == "tracker")}
+    if unknown := settings.model.keys() - known:
+        raise ValueError(f"a {kind} has no setting {min(unknown)!r}")
+    described = json.dumps([asdict(replace(settings, checkpoint_seconds=0)), data.fingerprint()], sort_keys=True)
+
+    def stage(data: TrainingData, settings: Settings, name: str) -> tuple[Any, dict[str, Any]]:
+        set_seed(settings.seed)
+        prepared = training(data, settings, features)
+        prepared.job.fingerprint = hashlib.sha256(described.encode()).hexdigest()
+        record = fit(prepared.job, prepared.settings, folder / f"{RESUME_FILE}{name}")
+        return prepared, record | {"validation": prepared.finish(), "examples": len(prepared.job.rows)}
+
+    if kind == "tracker" and settings.relabel:
+        first, _ = stage(data, settings.updated(epochs=max(1, (settings.epochs or 9) // 3)), ".first")
+        data, features = replace(data, train=[relabel(first.pipeline(), part) for part in data.train]), first.polytope
+    prepared, record = stage(data, settings, "")
+    shown = asdict(replace(prepared.settings, encoder=prepared.model.config.base_model, schema=settings.schema and Path(settings.schema).name))
+    return prepared.model, {"kind": kind, "data": data.sources, "settings": shown, **record}
+
+
+def forget_run(folder: Path) -> None:
+    for file in folder.glob(f"{RESUME_FILE}*") if is_main() else ():
+        file.unlink()

@@ -1,0 +1,102 @@
+"""Training settings, and the named presets."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to train. Where a default is None, the job chooses to suit the data's size and the machine."""
+
+    encoder: str = MINILM
+    model: dict[str, Any] = field(default_factory=dict)  # goes to the model's config
+    epochs: int | None = None
+    examples_per_epoch: int | None = None  # a fresh sample in each epoch
+    batch_size: int | None = None  # over all processes
+    learning_rate: float = 2e-4  # of the pretrained encoder
+    head_learning_rate: float = 1e-3  # of all new weights
+    warmup: float = 0.1  # share of the steps, after which the rate decays linearly to 0
+    weight_decay: float = 0.01
+    freeze_embeddings: bool = True
+    averaging: float = 0.1  # the weights that are kept are a moving average over about this share of the steps
+    monitor: str = "score"  # or "loss", on the validation data
+    patience: int = 4  # epochs without a gain of min_delta before stopping
+    min_delta: float = 0.0
+    precision: str = "auto"  # or "no", "bf16", "fp16"
+    seed: int = 0
+    checkpoint_seconds: float = 120
+    validation_examples: int = 6000  # user turns, at most
+    word_dropout: float = 0.05  # pieces hidden from the encoder
+    calibrate: bool = True  # fit thresholds, scores or action biases to the validation data afterwards
+    # Tagger
+    count_names: bool = False  # domain and slot names are terms too, as in the paper
+    swap: float = 0.3  # terms replaced by another value of their slot
+    invent: float = 0.3  # names, dates, times and numbers replaced by made-up ones
+    chat_noise: float = 0.4  # utterances rewritten in lower case, without punctuation or with typos
+    # Tracker
+    schema: str | None = None  # an SGD schema or an ontology.json, which decides slots' kinds and known values
+    relabel: bool = False  # a first, short run adds the updates that the labels omit
+
+    def updated(self, **changes: Any) -> "Settings":
+        """Names that are not settings go to the model's config."""
+        own = {entry.name for entry in fields(self)}
+        model = self.model | changes.pop("model", {}) | {k: v for k, v in changes.items() if k not in own}
+        result = replace(self, **{k: v for k, v in changes.items() if k in own}, model=model)
+        for name in ("epochs", "examples_per_epoch", "batch_size", "learning_rate", "head_learning_rate", "patience"):
+            if not isinstance(value := getattr(result, name), int | float | None) or (value is not None and value <= 0):
+                raise ValueError(f"{name} must be a number above 0, not {value!r}")
+        return result
+
+
+_PAPER = Settings(freeze_embeddings=False, averaging=0, word_dropout=0, calibrate=False, validation_examples=10**9)
+PRESETS = {
+    "tagger": {
+        "default": Settings(model={"branches": ["encoder"]}),
+        "paper": _PAPER.updated(
+            encoder="FacebookAI/roberta-base",
+            branches=["encoder", "mlm", "image", "codensity", "wasserstein"],
+            markov=False,
+            word_shapes=False,
+            window=256,
+            epochs=15,
+            examples_per_epoch=10**9,
+            batch_size=128,
+            learning_rate=4e-5,
+            head_learning_rate=4e-5,
+            monitor="loss",
+            min_delta=0.005,
+            patience=2,
+            count_names=True,
+            swap=0,
+            invent=0,
+            chat_noise=0,
+        ),
+    },
+    "tracker": {
+        "default": Settings(),
+        "paper": _PAPER.updated(
+            encoder="google-bert/bert-base-uncased",
+            slot_attention=False,
+            state_in_input=False,
+            value_classes=False,
+            clear_slots=False,
+            map_values=False,
+            source_weight=1.0,
+            context_length=512,
+            dropout=0.3,
+            epochs=30,
+            examples_per_epoch=10**9,
+            batch_size=48,
+            learning_rate=1e-4,
+            head_learning_rate=1e-4,
+        ),
+    },
+}
+
+
+def preset(kind: str, name: str) -> Settings:
+    if name not in PRESETS[kind]:
+        raise ValueError(f"unknown preset {name!r}; choose from {', '.join(PRESETS[kind])}")
+    return PRESETS[kind][name]

@@ -1,0 +1,87 @@
+"""Training a `CpmBertForStateTracking`."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from transformers import AutoTokenizer
+
+from ..datasets_scripts.dialogue import Dialogue, turn_pairs
+from ..metrics.joint_goal_accuracy.state_scores import joint_goal_accuracy
+from ..modeling.auto import CpmBertForStateTracking, StateTrackingPipeline
+from ..modeling.polytope import ConvexPolytope
+from ..modeling.resources import public_model
+from ..parallel import process_state, shared_map
+from .augmentation import hide_pieces
+from .data import TrainingData
+from .loop import Batch, Job, Row
+from .settings import Settings
+from .slots import infer_slots
+
+_BIASES = {"none": (-0.5, -1.0, -1.5, -2.0), "inform": (0.5, 1.0, 1.5, 2.0), "dontcare": (0.5, 1.0, 1.5, 2.0)}
+
+
+def turns_of(dialogue: Dialogue) -> list[dict[str, Any]]:
+    return [{"speaker": turn.speaker, "text": turn.text, "state": turn.state} for turn in dialogue.turns]
+
+
+def score_states(predictions: Sequence[Sequence[Any]], dialogues: Sequence[Dialogue]) -> dict[str, Any]:
+    """Scores the user turns that have a gold state."""
+    pairs = [
+        [(state, turn.state) for state, (_, turn) in zip(states, dialogue.user_turns(), strict=True) if turn.state is not None]
+        for states, dialogue in zip(predictions, dialogues, strict=True)
+    ]
+    return joint_goal_accuracy(*([[pair[side] for pair in found] for found in pairs] for side in (0, 1)))
+
+
+class TrackerTraining:
+    def __init__(self, data: TrainingData, settings: Settings, polytope: ConvexPolytope | None = None) -> None:
+        config = dict(settings.model)
+        config["slots"] = infer_slots(data.dialogues, settings.schema, config.pop("map_values", True))
+        if config.get("cpm_coefficients", True) or config.get("cpm_attention", True):
+            tokenizer = AutoTokenizer.from_pretrained(public_model(settings.encoder))
+            polytope = polytope or (data.store and data.store.polytope(tokenizer, config.get("rank"))) or None
+            texts = (" ".join(pair) for dialogue in (*data.dialogues, *data.validation) for pair in turn_pairs(dialogue))
+            polytope = polytope or ConvexPolytope(config.get("rank"), tokenizer, settings.seed).fit(texts)
+            config["rank"] = polytope.rank
+        self.model = CpmBertForStateTracking.from_encoder(settings.encoder, **config)
+        self.model.processor.polytope = self.polytope = polytope
+        self.held = data.validation_sample(settings.validation_examples)
+        rows, held_rows = (
+            [row for dialogue in part for row in self.model.processor.examples(turns_of(dialogue))]
+            for part in (data.dialogues, self.held)
+        )
+        on_gpu = process_state().device.type == "cuda"
+        per_epoch = min(len(rows), settings.examples_per_epoch or (len(rows) if on_gpu else 20_000))
+        self.settings = settings.updated(
+            examples_per_epoch=per_epoch,
+            batch_size=settings.batch_size or (64 if on_gpu and per_epoch > 20_000 else 16),
+            epochs=settings.epochs or (10 if on_gpu and per_epoch > 2000 else int(np.clip(round(24_000 / per_epoch), 4, 30))),
+        )
+        weights = [1.0 if row["updates"] else 0.5 for row in rows]
+        self.job = Job(self.model, rows, weights, lambda row: len(row["input_ids"]), self._collate, held_rows, self._score)
+
+    def _collate(self, rows: Sequence[Row], rng: random.Random) -> Batch:
+        batch, mask = self.model.processor.collate(rows), self.model.processor.pieces.mask
+        batch["input_ids"] = hide_pieces(batch["input_ids"], batch["segment_ids"] > 0, self.settings.word_dropout, mask, rng)
+        return batch
+
+    def pipeline(self) -> StateTrackingPipeline:
+        return StateTrackingPipeline(self.model, device=self.model.device)
+
+    def _score(self) -> dict[str, float]:
+        scores = score_states(shared_map(self.pipeline(), list(map(turns_of, self.held))), self.held)
+        return {name: scores[name] for name in ("jga", "last_turn_jga", "slot_f1")}
+
+    def finish(self) -> dict[str, float]:
+        """Raises one action's bias after another for as long as slot F1, which is steadier than JGA, gains."""
+        best, bias = self._score(), self.model.config.action_bias
+        for action, values in _BIASES.items() if self.settings.calibrate else ():
+            for value in values:
+                before, bias[action] = bias.get(action, 0.0), value
+                if (scores := self._score())["slot_f1"] <= best["slot_f1"]:
+                    bias[action] = before
+                    break
+                best = scores
+        return best

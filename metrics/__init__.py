@@ -1,0 +1,1 @@
+"""Plain scoring functions with thin `evaluate` wrappers. Each folder stands alone."""

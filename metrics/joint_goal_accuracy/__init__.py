@@ -1,0 +1,1 @@
+"""Strict joint goal accuracy."""

@@ -1,0 +1,1 @@
+"""Strict match of distinct terms."""

@@ -1,0 +1,71 @@
+"""The tagger's configuration."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .checkpoint import DialotopeConfig
+from .mlm_score import MLM
+from .topology import EMBEDDER
+
+TAGS = ("O", "B", "I")
+TOPOLOGICAL = {"image": ("image_h0", "image_h1"), "codensity": ("codensity",), "wasserstein": ("wasserstein",)}
+COLUMNS = {**TOPOLOGICAL, "mlm": ("mlm",)}  # each word feature, and the inputs that carry it
+FEATURES = ("encoder", *COLUMNS)
+Mode = dict[str, float | None]
+
+
+class TopologicalTaggerConfig(DialotopeConfig):
+    """
+    Args:
+        branches: taggers that share no weights. Each is one of `FEATURES`, or several joined by "+".
+        modes: for each mode, the branches whose terms it unites, with the least probability of a term in each. None
+            takes each word's likeliest tag, as the paper does. By default "balanced" is the first branch, "recall" is
+            all of them, and "tda" is the topological ones. A branch's own name is always a mode.
+        calibration: for a branch, the slope and bias that turn the logit of a term's probability into its score.
+        markov: a word's tag depends on whether the word before it is in a term. Otherwise tags are independent.
+        word_shapes: the encoder is also told each word's case and spacing, which an uncased vocabulary loses.
+        slots: slots that the encoder learns to tell apart beside its main task, which keeps roles in its states.
+        num_layers: the depth of the transformer in a branch with no encoder.
+        window: the most pieces in one pass; a longer text is tagged in overlapping windows.
+    """
+
+    model_type = "dialotope-tagger"
+
+    def __init__(
+        self,
+        branches: Sequence[str] = ("image",),
+        modes: dict[str, Mode] | None = None,
+        calibration: dict[str, list[float]] | None = None,
+        markov: bool = True,
+        word_shapes: bool = True,
+        slots: Sequence[str] = (),
+        num_layers: int = 2,
+        dropout: float = 0.1,
+        window: int = 64,
+        embedder: str = EMBEDDER,
+        topology_fingerprint: str | None = None,
+        mlm_model: str = MLM,
+        **kwargs: Any,
+    ) -> None:
+        self.branches = list(branches)
+        features = [feature for branch in self.branches for feature in branch.split("+")]
+        if not features or set(features) - set(FEATURES) or features.count("encoder") > 1:
+            raise ValueError(f"branches {self.branches} must combine {', '.join(FEATURES)}, with one encoder at most")
+        topological = [branch for branch in self.branches if set(branch.split("+")) <= set(TOPOLOGICAL)]
+        defaults = {"balanced": self.branches[:1], "recall": self.branches, "tda": topological}
+        self.modes = {name: dict.fromkeys(united) for name, united in defaults.items() if united} | (modes or {})
+        self.calibration = calibration or {}
+        self.markov, self.word_shapes, self.slots = markov, word_shapes, list(slots)
+        self.num_layers, self.dropout, self.window = num_layers, dropout, window
+        self.embedder, self.topology_fingerprint, self.mlm_model = embedder, topology_fingerprint, mlm_model
+        kwargs |= {"id2label": dict(enumerate(TAGS)), "label2id": {tag: index for index, tag in enumerate(TAGS)}}
+        super().__init__(**kwargs)
+
+    def mode(self, name: str) -> Mode:
+        modes = {branch: {branch: None} for branch in self.branches} | self.modes
+        if name not in modes:
+            raise ValueError(f"unknown mode {name!r}; this tagger has {', '.join(modes)}")
+        return modes[name]
+
+    def features(self, branches: Sequence[str] | None = None) -> set[str]:
+        return {feature for branch in branches or self.branches for feature in branch.split("+")}

@@ -1,0 +1,70 @@
+"""The tracker's configuration."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .checkpoint import DialotopeConfig
+from .values import Slot
+
+ACTIONS = ("none", "dontcare", "span", "inform", "refer", "clear")  # after these come a slot's value classes
+NONE, DONT_CARE, SPAN, INFORM, REFER, CLEAR = range(len(ACTIONS))
+
+
+class CpmBertConfig(DialotopeConfig):
+    """
+    Args:
+        slots: the fields of a `Slot` for each slot.
+        cpm_coefficients: mix the polytope's coefficients into queries and keys (equation 4).
+        cpm_attention: lay the polytope's word similarities over the attention (equation 6).
+        rank: the polytope's R.
+        context_length: the pieces of dialogue that a turn sees. A longer user turn is still read whole.
+        slot_attention: each slot pools the tokens for itself. TripPy reads [CLS].
+        state_in_input: the previous state's values are part of the encoder's input.
+        value_classes: closed slots can name a value that is not said. Boolean slots always can.
+        clear_slots: a slot can lose its value.
+        source_weight: multiplies the paper's weights for the span, inform and refer losses.
+        action_bias: added to actions' logits when tracking, to make up for updates that training labels omit.
+    """
+
+    model_type = "dialotope-tracker"
+
+    def __init__(
+        self,
+        slots: Sequence[dict[str, Any]] = (),
+        cpm_coefficients: bool = True,
+        cpm_attention: bool = True,
+        rank: int = 100,
+        context_length: int = 96,
+        slot_attention: bool = True,
+        state_in_input: bool = True,
+        value_classes: bool = True,
+        clear_slots: bool = True,
+        source_weight: float = 5.0,
+        action_bias: dict[str, float] | None = None,
+        dropout: float = 0.1,
+        **kwargs: Any,
+    ) -> None:
+        self.slots = list(slots)
+        self.cpm_coefficients, self.cpm_attention, self.rank = cpm_coefficients, cpm_attention, rank
+        self.context_length, self.slot_attention, self.state_in_input = context_length, slot_attention, state_in_input
+        self.value_classes, self.clear_slots = value_classes, clear_slots
+        self.source_weight, self.action_bias, self.dropout = source_weight, action_bias or {}, dropout
+        super().__init__(**kwargs)
+        if self.encoder_config is not None and self.encoder_config.model_type != "bert":
+            raise ValueError(f"the tracker needs an encoder with BERT's architecture, not {self.encoder_config.model_type}")
+
+    @property
+    def uses_polytope(self) -> bool:
+        return self.cpm_coefficients or self.cpm_attention
+
+    def classes(self, slot: Slot) -> list[str]:
+        return slot.values if slot.boolean or (slot.closed and self.value_classes) else []
+
+    def allowed_actions(self) -> list[list[bool]]:
+        """(slots, actions and classes)."""
+        slots = [Slot(**fields) for fields in self.slots]
+        most = max((len(self.classes(slot)) for slot in slots), default=0)
+        return [
+            [True, True, *[not slot.boolean] * 3, self.clear_slots, *(i < len(self.classes(slot)) for i in range(most))]
+            for slot in slots
+        ]

@@ -1,0 +1,107 @@
+"""The fast path: 8-bit matrix products, and batches that need no padding."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+T = TypeVar("T")
+R = TypeVar("R")
+Module = TypeVar("Module", bound=nn.Module)
+PRECISIONS = ("auto", "float32", "int8")
+
+
+class Int8Linear(nn.Module):
+    """A linear layer in integers, with a scale for each output and each token.
+
+    Integer sums are exact and no scale spans two tokens, so a text's result does not depend on its batch.
+    """
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.scale = quantise(linear.weight.detach())
+        self.bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        integers, scale = quantise(inputs.reshape(-1, inputs.shape[-1]))
+        product = torch._int_mm(integers, self.weight.T).float().mul_(scale)
+        return torch.addcmul(self.bias, product, self.scale.T, out=product).view(*inputs.shape[:-1], -1)
+
+
+def quantise(rows: Tensor, levels: int = 127) -> tuple[Tensor, Tensor]:
+    """(n, d) floats as (n, d) integers and (n, 1) scales."""
+    peak = torch.maximum(rows.amax(-1, keepdim=True), rows.amin(-1, keepdim=True).neg_())
+    scale = peak.clamp_min_(1e-20).div_(levels)
+    return (rows / scale).round_().to(torch.int8), scale
+
+
+def cpu_has(feature: str) -> bool:
+    """Whether the processor has `avx512_vnni` (8-bit products) or `avx512_bf16`, and torch may use it."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512" and bool(torch.cpu.get_capabilities().get(feature))
+
+
+def for_inference(model: Module, precision: str = "auto") -> Module:
+    """`model`, or a twin that shares its weights and runs the linear layers of each `encoder` in 8 bits."""
+    if precision not in PRECISIONS:
+        raise ValueError(f"unknown precision {precision!r}; choose from {', '.join(PRECISIONS)}")
+    weight = next(model.parameters())
+    possible = weight.device.type == "cpu" and weight.dtype == torch.float32
+    if not possible or precision == "float32" or (precision == "auto" and not cpu_has("avx512_vnni")):
+        return model.eval()
+    return _twin(model, inside=False).eval()
+
+
+def _twin(module: Module, inside: bool) -> Module:
+    twin = copy.copy(module)
+    twin._modules = {
+        name: Int8Linear(child)
+        if inside and isinstance(child, nn.Linear)
+        else child
+        if child is None
+        else _twin(child, inside or name == "encoder")
+        for name, child in module._modules.items()
+    }
+    return twin
+
+
+def equal_batches(shapes: Iterable[tuple[int, Hashable]], device: torch.device) -> list[list[int]]:
+    """Groups the indices of items that have the same (length, anything) into batches, the longest first."""
+    groups = defaultdict(list)
+    for index, shape in enumerate(shapes):
+        groups[shape].append(index)
+    tokens = 768 if device.type == "cpu" else 65_536  # on a CPU, a batch's activations should stay in the cache
+    return [
+        batch
+        for shape in sorted(groups, key=lambda shape: -shape[0])
+        for batch in chunks(groups[shape], max(1, tokens // max(shape[0], 1)))
+    ]
+
+
+def run_batches(work: Callable[[T], R], batches: list[T], device: torch.device) -> list[R]:
+    """Maps without gradients. With enough batches each core takes its own, which beats sharing every operation."""
+
+    def run(batch: T) -> R:
+        with torch.inference_mode():
+            return work(batch)
+
+    cores = torch.get_num_threads()
+    if device.type != "cpu" or cores == 1 or len(batches) < 2 * cores:
+        return [run(batch) for batch in batches]
+    workers = min(cores, 8)  # past this, threads wait for the interpreter's lock
+    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(cores // workers,))
+    try:
+        return list(pool.map(run, batches))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
+
+
+def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk

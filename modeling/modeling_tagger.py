@@ -1,0 +1,211 @@
+"""`TopologicalTagger`: BIO taggers on an encoder, on topological features or on MLM scores, and their unions."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel, initialization
+from transformers.utils import ModelOutput
+
+from .checkpoint import DialotopeModel
+from .configuration_tagger import COLUMNS, TopologicalTaggerConfig
+from .processing_tagger import WORD_SHAPES, TaggerProcessor
+from .resources import without_pooler
+from .topology import SHAPES
+
+IGNORED = -100
+
+
+class Standardise(nn.Module):
+    """Centres each number of a feature. One spread serves a whole image, whose far pixels are all but constant."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(shape))
+        self.register_buffer("spread", torch.ones(shape if math.prod(shape) < 10 else 1))
+
+    def fit(self, values: Tensor) -> None:
+        variance = values.var(0, correction=0)
+        self.mean.copy_(values.mean(0))
+        self.spread.copy_((variance if self.spread.shape == variance.shape else variance.mean()).sqrt() + 1e-8)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values - self.mean) / self.spread
+
+
+class ImageProjection(nn.Module):
+    """H0 as it is, beside H1 after one 35 × 25 convolution: 100 + 66 × 6 = 496 numbers."""
+
+    size, heads = 496, 8
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.convolution = nn.Conv2d(1, 1, (35, 25))
+
+    def forward(self, h0: Tensor, h1: Tensor) -> Tensor:  # (types, 100), (types, 100, 30)
+        return torch.cat([h0, self.convolution(h1[:, None]).flatten(1).to(h0.dtype)], -1)
+
+
+class VectorProjection(nn.Sequential):
+    size, heads = 128, 16
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__(nn.Linear(inputs, self.size), nn.GELU(), nn.Linear(self.size, self.size))
+
+
+def positions(length: int, size: int, device: torch.device) -> Tensor:
+    """(length, size) sinusoidal position encodings."""
+    angles = torch.arange(length, device=device)[:, None] * 1e-4 ** (torch.arange(0, size, 2, device=device) / size)
+    return torch.cat([angles.sin(), angles.cos()], -1)
+
+
+class Branch(nn.Module):
+    """Word features, projected and joined, feed a transformer of their own or the encoder's input."""
+
+    def __init__(self, config: TopologicalTaggerConfig, name: str) -> None:
+        super().__init__()
+        features = [feature for feature in name.split("+") if feature != "encoder"]
+        projections: dict[str, ImageProjection | VectorProjection] = {
+            feature: ImageProjection() if feature == "image" else VectorProjection(SHAPES.get(feature, (1,))[0])
+            for feature in features
+        }
+        self.projections = nn.ModuleDict(projections)
+        size = joined = sum(projection.size for projection in projections.values())
+        self.contextual = "encoder" in name.split("+")
+        if self.contextual:
+            size = config.encoder_config.hidden_size
+            self.fusion = nn.Linear(joined, size) if features else None
+            self.shapes = nn.Embedding(WORD_SHAPES, size) if config.word_shapes else None
+            self.slots = nn.Linear(size, len(config.slots)) if config.slots else None
+        else:
+            heads = min(projection.heads for projection in projections.values())
+            layer = nn.TransformerEncoderLayer(size, heads, 2 * size, config.dropout, "gelu", batch_first=True)
+            self.transformer = nn.TransformerEncoder(layer, config.num_layers, enable_nested_tensor=False)
+        dropout = nn.Dropout(config.dropout)
+        self.head = nn.Sequential(dropout, nn.Linear(size, size), dropout, nn.Tanh(), nn.Linear(size, 3 + 3 * config.markov))
+
+    def project(self, columns: dict[str, Tensor], type_ids: Tensor) -> Tensor:
+        """(batch, words, size). Each word type of the batch is projected once."""
+        parts = [project(*(columns[name] for name in COLUMNS[feature])) for feature, project in self.projections.items()]
+        return functional.embedding(type_ids, torch.cat(parts, -1))
+
+
+def tag_marginals(conditionals: Tensor) -> tuple[Tensor, Tensor]:
+    """From (batch, words, 2, 3) probabilities of O, B and I after a word outside and inside a term.
+
+    Returns the (batch, words, 3) marginals, and (batch, words, 2) boundaries: the probability that a term starts at
+    each word, and that one which has reached the word before goes on. An I with no B starts a term.
+    """
+    outside, inside = conditionals.unbind(2)
+    enters, gain = 1 - outside[..., 0], outside[..., 0] - inside[..., 0]
+    was_inside = [torch.zeros_like(enters[:, 0])]
+    for word in range(enters.shape[1] - 1):
+        was_inside.append(torch.addcmul(enters[:, word], gain[:, word], was_inside[-1]))
+    before = torch.stack(was_inside, 1)
+    starts = torch.lerp(enters, inside[..., 1], before)
+    return torch.lerp(outside, inside, before[..., None]), torch.stack([starts, inside[..., 2]], -1)
+
+
+@dataclass
+class TaggerOutput(ModelOutput):
+    loss: Tensor | None = None  # summed over the branches
+    logits: Tensor | None = None  # (batch, words, 3): the first branch's log-probabilities of O, B and I
+    branch_logits: Tensor | None = None  # (batch, words, branches, 3)
+    boundaries: Tensor | None = None  # (batch, words, branches, 2); see `tag_marginals`
+    word_states: Tensor | None = None  # (batch, words, hidden) from the encoder, if asked for
+
+
+class TopologicalTagger(DialotopeModel):
+    config_class = TopologicalTaggerConfig
+    processor_class = TaggerProcessor
+    auto_classes = ("AutoModel", "AutoModelForTokenClassification")
+    pipeline_task = ("term-extraction", "TermExtractionPipeline")
+
+    def __init__(self, config: TopologicalTaggerConfig) -> None:
+        super().__init__(config)
+        if "encoder" in config.features():
+            if config.encoder_config is None:
+                raise ValueError("an encoder branch needs encoder_config; see TopologicalTagger.from_encoder")
+            self.encoder = without_pooler(AutoModel.from_config(config.encoder_config))
+        columns = [column for feature in COLUMNS if feature in config.features() for column in COLUMNS[feature]]
+        self.scaling = nn.ModuleDict({column: Standardise(SHAPES.get(column, (1,))) for column in columns})
+        self.branches = nn.ModuleDict({name: Branch(config, name) for name in config.branches})
+        config.keys_to_ignore_at_inference = ["branch_logits", "boundaries", "word_states"]
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, VectorProjection):
+            for layer in (module[0], module[2]):
+                initialization.kaiming_normal_(layer.weight)
+        elif isinstance(module, Branch) and module.contextual:  # the branch begins as the pretrained encoder
+            for part in filter(None, (module.fusion, module.shapes)):
+                initialization.zeros_(part.weight)
+
+    def forward(
+        self,
+        word_mask: Tensor,  # (batch, words)
+        input_ids: Tensor | None = None,  # (batch, pieces), as are the next two
+        attention_mask: Tensor | None = None,
+        shape_ids: Tensor | None = None,
+        word_starts: Tensor | None = None,  # (batch, words): each word's first piece
+        type_ids: Tensor | None = None,  # (batch, words): each word's row in the next five
+        codensity: Tensor | None = None,  # (types, 6)
+        wasserstein: Tensor | None = None,  # (types, 2)
+        image_h0: Tensor | None = None,  # (types, 100)
+        image_h1: Tensor | None = None,  # (types, 100, 30)
+        mlm: Tensor | None = None,  # (types, 1)
+        labels: Tensor | None = None,  # (batch, words): O, B, I or -100
+        slot_ids: Tensor | None = None,  # (batch, words): an index into config.slots, or -100
+        branches: Sequence[str] | None = None,  # by default, all
+        output_word_states: bool = False,
+    ) -> TaggerOutput:
+        given = dict(codensity=codensity, wasserstein=wasserstein, image_h0=image_h0, image_h1=image_h1, mlm=mlm)  # noqa: C408
+        columns = {name: scale(given[name]) for name, scale in self.scaling.items() if given[name] is not None}
+        losses, conditionals, word_states = [], [], None
+        for name in branches or self.config.branches:
+            branch: Any = self.branches[name]
+            features = branch.project(columns, type_ids) if branch.projections else None
+            if branch.contextual:
+                assert word_starts is not None
+                states = word_states = self._encode(branch, features, input_ids, attention_mask, shape_ids, word_starts)
+                if slot_ids is not None and branch.slots is not None:
+                    losses.append(0.1 * _mean_loss(branch.slots(states), slot_ids))
+            else:
+                assert features is not None
+                features = features + positions(*features.shape[1:], features.device)  # type: ignore[call-arg]
+                states = branch.transformer(features, src_key_padding_mask=word_mask == 0)
+            logits = branch.head(states).float().unflatten(-1, (-1, 3)).expand(-1, -1, 2, -1)
+            conditionals.append(logits.detach().softmax(-1))
+            if labels is not None:
+                after_term = functional.pad(labels[:, :-1] > 0, (1, 0))[..., None]
+                losses.append(_mean_loss(torch.where(after_term, logits[:, :, 1], logits[:, :, 0]), labels))
+        marginals, boundaries = (
+            part.unflatten(0, (len(conditionals), -1)).permute(1, 2, 0, 3) for part in tag_marginals(torch.cat(conditionals))
+        )
+        logits = marginals.clamp_min(1e-12).log()
+        loss = torch.stack(losses).sum() if losses else None
+        return TaggerOutput(loss, logits[:, :, 0], logits, boundaries, word_states if output_word_states else None)
+
+    def _encode(self, branch: Any, features: Tensor | None, ids: Any, mask: Any, shapes: Any, starts: Tensor) -> Tensor:
+        """(batch, words, hidden): the encoder's state at each word's first piece."""
+        embeddings = self.encoder.get_input_embeddings()(ids)
+        index = starts[..., None].expand(-1, -1, embeddings.shape[-1])
+        if branch.shapes is not None:
+            embeddings = embeddings + branch.shapes(shapes)
+        if features is not None:  # padding points at piece 0, which is no word's
+            fused = 0.05 * branch.fusion(features) * (starts > 0)[..., None]
+            embeddings = embeddings.scatter_add(1, index, fused.to(embeddings.dtype))
+        return self.encoder(inputs_embeds=embeddings, attention_mask=mask)[0].gather(1, index)
+
+
+def _mean_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    total = functional.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), reduction="sum")
+    return total / (labels != IGNORED).sum().clamp_min(1)

@@ -1,0 +1,54 @@
+"""Persistence diagrams of small point clouds, and their images and Wasserstein norms (Vukovic et al. 2022, 4.3)."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .resources import require
+
+PIXEL = 0.01
+VARIANCE = 0.0007
+BIRTH_PIXELS, H0_PIXELS, H1_PIXELS = 100, 100, 30
+
+
+def diagrams(distances: Tensor) -> tuple[Tensor, Tensor]:
+    """H0 and H1 of the Vietoris-Rips filtrations of (n, k, k) distance matrices, without the infinite H0 bar.
+
+    Each is (n, bars, 2) births and deaths, padded with bars of no length, which add nothing to an image or a norm.
+    """
+    # ripser's compiled entry point: on 50 points its Python wrapper costs as much as the homology does.
+    ripser = require("pyRipser").doRipsFiltrationDM
+    rows, columns = torch.triu_indices(*distances.shape[1:], offset=1)
+    edges = np.ascontiguousarray(distances[:, rows, columns].float().cpu().numpy())
+    # At the enclosing radius the complex is a cone, so every finite bar has died.
+    radii = distances.amax(2).amin(1).float().tolist()
+    bars = [ripser(row, 1, radius, 2, 0)["births_and_deaths_by_dim"] for row, radius in zip(edges, radii)]
+    result = []
+    for dimension in (0, 1):
+        flat = np.zeros((len(bars), max(2, *(len(found[dimension]) for found in bars))), dtype=np.float32)
+        for target, found in zip(flat, bars):
+            target[: len(found[dimension])] = found[dimension]
+        flat[np.isinf(flat)] = 0
+        result.append(torch.from_numpy(flat).view(len(bars), -1, 2).to(distances.device))
+    return result[0], result[1]
+
+
+def wasserstein_norm(bars: Tensor) -> Tensor:
+    """(n,): the order-1 Euclidean Wasserstein distance to the empty diagram, which is Σ lifetime / √2."""
+    return (bars[..., 1] - bars[..., 0]).sum(1) / math.sqrt(2)
+
+
+def persistence_image(bars: Tensor, birth_pixels: int, lifetime_pixels: int) -> Tensor:
+    """(n, birth pixels, lifetime pixels): a Gaussian at each (birth, lifetime), weighted by its lifetime.
+
+    The Gaussian is isotropic, so its integral over a pixel is a product of two differences of the normal CDF.
+    """
+    births, lifetimes = bars[..., 0], bars[..., 1] - bars[..., 0]
+
+    def mass(centres: Tensor, pixels: int) -> Tensor:
+        edges = torch.arange(pixels + 1, device=bars.device, dtype=bars.dtype) * PIXEL
+        return torch.erf((edges - centres[..., None]) / math.sqrt(2 * VARIANCE)).diff() / 2
+
+    return (mass(births, birth_pixels) * lifetimes[..., None]).mT @ mass(lifetimes, lifetime_pixels)

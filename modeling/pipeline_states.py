@@ -1,0 +1,135 @@
+"""The `state-tracking` pipeline: whole dialogues in batches, or a live one turn by turn."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .configuration_tracker import ACTIONS, CLEAR, DONT_CARE, INFORM, NONE, REFER, SPAN
+from .inference import chunks, equal_batches, run_batches
+from .pipeline_base import WholeBatchPipeline
+from .processing_tracker import Row, Turns
+from .steps import Memory, Place, Utterance, span_text, spoken_by
+from .values import DONTCARE
+
+State = dict[str, str]
+Changes = dict[str, str | None]
+Step = tuple[Memory, Utterance]
+_DIALOGUES_AT_ONCE = 1024
+_PAD_TO = 8  # a step's padding depends on its own length alone, so its result does not depend on its batch
+_LONGEST_SPAN = 24
+
+
+class Conversation:
+    """A live dialogue. It gives the states that the pipeline gives for the whole, at the same cost in every turn.
+
+    >>> live = pipeline.conversation()
+    >>> live.add("user", "a train to Ely")
+    {'train-destination': 'ely'}
+    """
+
+    def __init__(self, pipeline: "StateTrackingPipeline") -> None:
+        self._pipeline, self._memory = pipeline, Memory()
+
+    @property
+    def state(self) -> State:
+        return dict(self._memory.state)
+
+    def add(self, speaker: str, text: str) -> State:
+        """Takes the next turn, of "user" or "system", and returns the state after it."""
+        self._pipeline.track([[{"speaker": speaker, "text": text}]], [self._memory])
+        return self.state
+
+
+class StateTrackingPipeline(WholeBatchPipeline):
+    """A list of {"speaker", "text"} turns gives the state after each user turn. A list of such lists gives a list."""
+
+    def _sanitize_parameters(self) -> tuple[Any, Any, Any]:
+        return {}, {}, {}
+
+    def conversation(self) -> Conversation:
+        return Conversation(self)
+
+    def __call__(self, inputs: Turns | Iterable[Turns], batch_size: int = _DIALOGUES_AT_ONCE) -> Any:
+        """`batch_size` bounds the dialogues that advance together; results never depend on it."""
+        if isinstance(inputs, str | Mapping):
+            raise TypeError('pass a list of turns, such as [{"speaker": "user", "text": "…"}]')
+        if isinstance(inputs, Sequence) and inputs and isinstance(inputs[0], Mapping):
+            return self.track([inputs], [Memory()])[0]  # type: ignore[list-item]
+        groups: Iterator[list[Any]] = chunks(inputs, batch_size)
+        results = (states for group in groups for states in self.track(group, [Memory() for _ in group]))
+        return results if isinstance(inputs, Iterator) else list(results)
+
+    def track(self, dialogues: Sequence[Turns], memories: Sequence[Memory]) -> list[list[State]]:
+        """Advances all dialogues in step, from what their memories hold. Only speakers and texts are read."""
+        states: list[list[State]] = [[] for _ in dialogues]
+
+        def steps(turns: Turns, memory: Memory, found: list[State]) -> Iterator[Step]:
+            for turn in turns:
+                for part in self.processor.parts(turn):
+                    if part.speaker == "user":
+                        yield memory, part
+                    else:
+                        memory.history.appendleft(part)
+                if part.speaker == "user":
+                    found.append(dict(memory.state))
+
+        running = list(map(steps, dialogues, memories, states))
+        while due := [(dialogue, step) for dialogue in running if (step := next(dialogue, None))]:
+            running = [dialogue for dialogue, _ in due]
+            now = [step for _, step in due]
+            for (memory, user), changes in zip(now, self._forward(self.preprocess(now))):
+                memory.update(user, changes)
+        return states
+
+    def preprocess(self, steps: list[Step]) -> list[tuple[Row, list[Place], State]]:
+        return [(*self.processor.row(memory, user), memory.state) for memory, user in steps]
+
+    def _forward(self, steps: list[tuple[Row, list[Place], State]]) -> list[Changes]:
+        limit = self.model.config.encoder_config.max_position_embeddings
+        multiple = _PAD_TO if self.device.type == "cpu" else 64
+        widths = [min(-(-len(row["input_ids"]) // multiple) * multiple, limit) for row, _, _ in steps]
+        changes: list[Changes] = [{} for _ in steps]
+
+        def fill(batch: list[int]) -> None:
+            inputs = self.processor.collate([steps[index][0] for index in batch], widths[batch[0]])
+            output = {name: value.cpu() for name, value in self.engine(**self.on_device(inputs)).items()}
+            for index, found in zip(batch, self.postprocess(output, inputs, [steps[index] for index in batch])):
+                changes[index] = found
+
+        run_batches(fill, equal_batches(((width, None) for width in widths), self.device), self.device)
+        return changes
+
+    def postprocess(self, output: dict[str, Tensor], inputs: dict[str, Tensor], steps: list[Any]) -> list[Changes]:
+        """A slot changes when "none" is less likely than all else together, and then by its likeliest action."""
+        logits = output["logits"].clone()
+        for action, bias in self.model.config.action_bias.items():
+            logits[..., ACTIONS.index(action)] += bias
+        changing = logits.softmax(-1)[..., NONE] < 0.5
+        actions = logits[..., 1:].argmax(-1) + 1
+        changes: list[Changes] = [{} for _ in steps]
+        for (at, number), action in zip(changing.nonzero().tolist(), actions[changing].tolist()):
+            slot, (_, places, state) = self.processor.slots[number], steps[at]
+            if action in (SPAN, INFORM):
+                inside = spoken_by(inputs["segment_ids"][at], "user" if action == SPAN else "system")
+                if inside.any():
+                    span = best_span(output["start_logits"][at, number], output["end_logits"][at, number], inside)
+                    text = span_text(places, *span)
+                    if any(map(str.isalnum, text)):
+                        changes[at][slot.name] = slot.resolve(text)
+            elif action == REFER:
+                source = self.processor.slots[int(output["refer_logits"][at, number].argmax())]
+                changes[at][slot.name] = slot.resolve(state[source.name])
+            elif action in (DONT_CARE, CLEAR):
+                changes[at][slot.name] = DONTCARE if action == DONT_CARE else None
+            else:
+                changes[at][slot.name] = slot.values[action - len(ACTIONS)]
+        return changes
+
+
+def best_span(starts: Tensor, ends: Tensor, inside: Tensor) -> tuple[int, int]:
+    """The likeliest first and last token of a span that lies in one unbroken run of `inside`."""
+    run = (~inside).cumsum(0)
+    valid = (inside[:, None] & inside & (run[:, None] == run)).triu_().tril_(_LONGEST_SPAN)
+    return divmod(int(torch.where(valid, starts[:, None] + ends, -torch.inf).argmax()), len(starts))

@@ -1,0 +1,188 @@
+"""Text to the tagger's inputs: words, their pieces and shapes, and the features of each word type."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from .checkpoint import DialotopeProcessor
+from .configuration_tagger import TOPOLOGICAL, TopologicalTaggerConfig
+from .mlm_score import MlmScorer
+from .topology import SHAPES, Features, WordTopology
+from .words import Pieces, length_mask, padded, split_words
+
+WORD_SHAPES = 12
+_CACHED_TYPES = 25_000  # 12 kB each
+_VOCABULARY_FILE = "ambient_vocabulary.json"
+Row = Mapping[str, Any]
+
+
+@lru_cache(maxsize=1 << 16)
+def _case(word: str) -> int:
+    if word.islower():
+        return 1
+    if word.isupper():
+        return 2 if len(word) > 1 else 3
+    return 4 if word.istitle() else 5 if word != word.lower() else 0
+
+
+def text_row(text: str, spans: Iterable[Sequence[Any]] | None = None) -> dict[str, Any]:
+    """A text's `words`, `offsets` and `joined` (no space before); with (start, end, slot) spans, `labels` and `slots`."""
+    words, offsets = split_words(text)
+    joined = [index > 0 and offsets[index - 1][1] == start for index, (start, _) in enumerate(offsets)]
+    row: dict[str, Any] = {"words": words, "offsets": offsets, "joined": joined}
+    if spans is not None:
+        row["labels"], row["slots"] = [0] * len(words), [""] * len(words)
+        for start, end, slot in spans:
+            covered = [index for index, (first, last) in enumerate(offsets) if first < end and start < last]
+            for index in covered:
+                row["labels"][index], row["slots"][index] = 1 if index == covered[0] else 2, slot
+    return row
+
+
+def cut(row: Row, start: int, end: int) -> dict[str, Any]:
+    return {key: value[start:end] for key, value in row.items() if isinstance(value, list)}
+
+
+class TaggerProcessor(DialotopeProcessor):
+    """`processor(texts)` gives all that the tagger's `forward` needs; `processor(rows)` collates dataset rows.
+
+    A row has a `text` (and `spans`), or `words` (and `labels`). The MLM branch needs `score_corpus` first.
+    """
+
+    config_class = TopologicalTaggerConfig
+
+    def __init__(self, config: Any, tokenizer: Any = None, topology: WordTopology | None = None) -> None:
+        super().__init__(config, tokenizer)
+        self.topology = topology or WordTopology(embedder=config.embedder, pinned=config.topology_fingerprint)
+        self.mlm_scores: dict[str, float] | None = None
+        self._kept: dict[str, Features] = {}
+        self._recent: dict[str, Features] = {}
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        return Pieces(self.tokenizer)
+
+    @cached_property
+    def scorer(self) -> MlmScorer:
+        return MlmScorer(self.config.mlm_model)
+
+    def score_corpus(self, texts: Iterable[str]) -> None:
+        """MLM scores belong to a corpus, so they are a first pass over it. After that, batching changes nothing."""
+        self.mlm_scores = self.scorer(texts)
+
+    def keep_features(self, words: Sequence[str], features: Features) -> None:
+        """Takes the topological features of lower-case words that were computed elsewhere."""
+        self._kept.update(_by_word(words, features))
+
+    def keep_words(self, words: Sequence[str]) -> None:
+        """Computes the features that are not kept yet, and keeps them for good, as a training run needs."""
+        if new := [word for word in words if word not in self._kept]:
+            self.keep_features(new, self.topology(new))
+
+    def word_features(self, words: Sequence[str]) -> list[Features]:
+        """The topological features of lower-case words. Each type is computed once, and the latest are remembered."""
+        known = {word: self._kept.get(word) or self._recent.get(word) for word in words}
+        if new := [word for word, found in known.items() if found is None]:
+            computed = _by_word(new, self.topology(new))
+            self._recent = computed | ({} if len(self._recent) > _CACHED_TYPES else self._recent)
+            known |= computed
+        return [known[word] or {} for word in words]
+
+    def windows(self, words: Sequence[str]) -> list[tuple[int, int]]:
+        """Ranges of words that fit one pass. Neighbours share about a third of their words."""
+        sizes = [len(pieces) for pieces in self.pieces(words)] if self.tokenizer is not None else [1] * len(words)
+        room, start, found = self.config.window - 2, 0, []
+        if sum(sizes) <= room:
+            return [(0, len(words))] if words else []
+        while True:
+            end = start + max(1, sum(total <= room for total in accumulate(sizes[start : start + room])))
+            found.append((start, end))
+            if end == len(words):
+                return found
+            start = end - (end - start) // 3
+
+    def __call__(
+        self, texts: str | Sequence[str | Row], branches: Sequence[str] | None = None, return_tensors: str = "pt"
+    ) -> dict[str, torch.Tensor]:
+        """A text longer than the window becomes several rows of the batch, in order."""
+        if return_tensors != "pt":
+            raise ValueError('the tagger takes torch tensors: return_tensors must be "pt"')
+        rows = []
+        for item in [texts] if isinstance(texts, str) else texts:
+            row = text_row(item) if isinstance(item, str) else item if "words" in item else _spanned(item)
+            ranges = self.windows(row["words"])
+            rows += [cut(row, *window) for window in ranges] if len(ranges) > 1 else [dict(row)]
+        return self.collate(rows, branches)
+
+    def collate(self, rows: Sequence[Row], branches: Sequence[str] | None = None) -> dict[str, torch.Tensor]:
+        """Rows that each fit the window. A row's `types`, if any, stand for its words in feature look-ups."""
+        needed = self.config.features(branches)
+        batch = {"word_mask": length_mask([row["words"] or [""] for row in rows])}
+        if "encoder" in needed:
+            batch |= self._encoder_inputs(rows)
+        if needed - {"encoder"}:
+            batch |= self._feature_inputs(rows, needed)
+        if all(row.get("labels") is not None for row in rows):
+            batch["labels"] = padded([row["labels"] for row in rows], -100)
+        if self.config.slots and all("slots" in row for row in rows):
+            index = {slot: number for number, slot in enumerate(self.config.slots)}
+            batch["slot_ids"] = padded([[index.get(slot, -100) for slot in row["slots"]] for row in rows], -100)
+        return batch
+
+    def _encoder_inputs(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
+        all_ids, all_shapes, all_starts = [], [], []
+        for row in rows:
+            words = row["words"]
+            ids, shapes, starts = [self.pieces.cls], [0], []
+            for word, pieces, joined in zip(words, self.pieces(words), row.get("joined") or [False] * len(words)):
+                starts.append(len(ids))
+                ids += pieces
+                shapes += [_case(word) + 6 * joined] + [0] * (len(pieces) - 1)
+            all_ids.append([*ids, self.pieces.sep])
+            all_shapes.append([*shapes, 0])
+            all_starts.append(starts)
+        return {
+            "input_ids": padded(all_ids, self.pieces.pad),
+            "attention_mask": length_mask(all_ids),
+            "shape_ids": padded(all_shapes),
+            "word_starts": padded(all_starts),
+        }
+
+    def _feature_inputs(self, rows: Sequence[Row], needed: set[str]) -> dict[str, torch.Tensor]:
+        index: dict[str, int] = {}
+        ids = [[index.setdefault(w.lower(), len(index)) for w in row.get("types") or row["words"]] for row in rows]
+        inputs = {"type_ids": padded(ids)}
+        if columns := [column for feature in needed & set(TOPOLOGICAL) for column in TOPOLOGICAL[feature]]:
+            found = self.word_features(list(index))
+            for name in columns:
+                inputs[name] = torch.from_numpy(np.stack([f[name] for f in found] or [np.zeros(SHAPES[name], "f")]))
+        if "mlm" in needed:
+            scores = self.mlm_scores or {}
+            if missing := index.keys() - scores.keys():
+                raise ValueError(f"no MLM score for {min(missing)!r}: call score_corpus on the whole corpus first")
+            inputs["mlm"] = torch.tensor([scores[word] for word in index] or [0.0])[:, None]
+        return inputs
+
+    def _save(self, folder: Path, compact: bool) -> None:
+        if self.config.features() & set(TOPOLOGICAL) and not compact:  # a compact checkpoint pins the default list
+            (folder / _VOCABULARY_FILE).write_text(json.dumps(self.topology.vocabulary))
+
+    def _load(self, path_of: Any) -> None:
+        if self.config.features() & set(TOPOLOGICAL) and not self.config.base_checksum:
+            vocabulary = json.loads(path_of(_VOCABULARY_FILE).read_text())
+            self.topology = WordTopology(vocabulary, self.config.embedder, pinned=self.config.topology_fingerprint)
+
+
+def _spanned(row: Row) -> dict[str, Any]:
+    spans = row.get("spans")
+    return text_row(row["text"], None if spans is None else [(s["start"], s["end"], s.get("slot")) for s in spans])
+
+
+def _by_word(words: Sequence[str], features: Features) -> dict[str, Features]:
+    return {word: {name: features[name][row] for name in SHAPES} for row, word in enumerate(words)}

@@ -1,0 +1,78 @@
+"""What lives outside a checkpoint: public encoders, optional libraries and the cache folder."""
+
+import hashlib
+import importlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import torch
+from huggingface_hub import snapshot_download
+
+_MODEL_FILES = ["config.json", "model.safetensors", "*token*.json", "vocab.*", "merges.txt"]
+
+
+def require(module: str) -> ModuleType:
+    """Imports a library that only some features need, so that it is no requirement of every checkpoint."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(f"this feature needs {module.split('.')[0]}: pip install {module.split('.')[0]}") from error
+
+
+def cache_folder(part: str) -> Path:
+    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dialotope"
+    folder = Path(os.environ.get("DIALOTOPE_CACHE") or base) / part
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def public_model(name: str) -> str:
+    """The folder of a model given by path or Hub id. A cached model is used without touching the network."""
+    if os.path.isdir(name):
+        return name
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True))
+        if all((folder / file).is_file() for file in ("config.json", "model.safetensors", "tokenizer.json")):
+            return str(folder)
+    except (OSError, ValueError):
+        pass
+    try:
+        return str(snapshot_download(name, allow_patterns=_MODEL_FILES))
+    except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
+        raise OSError(
+            f"the model {name} is not on this machine and could not be downloaded ({type(error).__name__}). "
+            f"With a network, run: hf download {name} --include '*.json' --include '*.txt' --include model.safetensors"
+        ) from error
+
+
+def checksum(tensors: Iterable[torch.Tensor]) -> str:
+    """Identifies weights, whether they are stored in full or in half precision."""
+    digest = hashlib.sha256()
+    for tensor in tensors:
+        digest.update(tensor.detach().to("cpu", torch.float16).contiguous().numpy().data)
+    return digest.hexdigest()[:16]
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def load_encoder(auto_class: Any, name: str, **kwargs: Any) -> Any:
+    """A public model in float32, without transformers' report of the heads that it leaves out."""
+    logging = importlib.import_module("transformers.utils.logging")
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        model = auto_class.from_pretrained(public_model(name), dtype=torch.float32, use_safetensors=True, **kwargs)
+    finally:
+        logging.set_verbosity(level)
+    return without_pooler(model)
+
+
+def without_pooler(encoder: Any) -> Any:
+    if hasattr(encoder, "pooler"):
+        encoder.pooler = None
+    return encoder

@@ -1,0 +1,45 @@
+"""Turns the tagger's probabilities for a run of words into scored spans."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Spans = tuple[NDArray[np.int64], NDArray[np.int64], Floats]  # first words, last words, probabilities
+
+
+def likely_spans(starts: Floats, goes_on: Floats, least: float) -> Spans:
+    """Every span whose probability is at least `least`.
+
+    A span's probability is that a term starts at its first word, goes on at each later one, and not at the next.
+    `goes_on` has one more entry than `starts`, and is 0 at the first word of each text.
+    """
+    first = last = np.flatnonzero(starts >= least)
+    reached, found = starts[first], []
+    while True:
+        whole = reached * (1 - goes_on[last + 1])
+        found.append((first[whole >= least], last[whole >= least], whole[whole >= least]))
+        reached = reached * goes_on[last + 1]
+        alive = reached >= least
+        if not alive.any():
+            firsts, lasts, probabilities = zip(*found)
+            return np.concatenate(firsts), np.concatenate(lasts), np.concatenate(probabilities)
+        first, last, reached = first[alive], last[alive] + 1, reached[alive]
+
+
+def tagged_spans(tags: NDArray[np.int64], opens_text: NDArray[np.bool_], starts: Floats, goes_on: Floats) -> Spans:
+    """The spans of one tag a word (O, B, I), in which an I with no B opens a term, and their probabilities."""
+    continues = np.append((tags == 2) & (np.roll(tags, 1) > 0) & ~opens_text, False)
+    first = np.flatnonzero((tags > 0) & ~continues[:-1])
+    last = np.flatnonzero((tags > 0) & ~continues[1:])
+    inner = np.cumsum(np.log(np.where(continues, goes_on, 1).clip(1e-12), dtype=np.float64))
+    return first, last, (starts[first] * np.exp(inner[last] - inner[first]) * (1 - goes_on[last + 1])).astype("f")
+
+
+def calibrated(probabilities: Floats, slope: float = 1.0, bias: float = 0.0) -> Floats:
+    """Platt scaling."""
+    return (1 / (1 + np.exp(-(slope * logit(probabilities) + bias)))).astype("f")
+
+
+def logit(probabilities: Floats) -> NDArray[np.float64]:
+    clipped = probabilities.astype(np.float64).clip(1e-6, 1 - 1e-6)
+    return np.log(clipped / (1 - clipped))

@@ -1,0 +1,99 @@
+"""A dialogue as the tracker reads it: one step for each user turn, with a bounded window on what came before."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from .words import Pieces, split_words
+
+_, USER_NOW, SYSTEM_NOW, USER_BEFORE, SYSTEM_BEFORE, STATE, STATE_NEW = range(SEGMENTS := 7)
+WORD_START, WORD_END = 1, 2
+_SIDES = {"user": "user", "system": "system", "assistant": "system"}
+
+
+def spoken_by(segments: Tensor, speaker: str) -> Tensor:
+    now, before = (USER_NOW, USER_BEFORE) if speaker == "user" else (SYSTEM_NOW, SYSTEM_BEFORE)
+    return (segments == now) | (segments == before)
+
+
+def side_and_text(turn: Mapping[str, Any]) -> tuple[str, str]:
+    if not isinstance(turn, Mapping) or not isinstance(turn.get("text"), str):
+        raise TypeError(f'a turn must look like {{"speaker": "user", "text": "…"}}, not {str(turn)[:60]}')
+    if (side := _SIDES.get(str(turn.get("speaker")).lower())) is None:
+        raise ValueError(f"unknown speaker {turn.get('speaker')!r}; it must be user or system")
+    return side, turn["text"]
+
+
+class Utterance(NamedTuple):
+    speaker: str
+    text: str
+    words: list[str]
+    offsets: list[tuple[int, int]]
+    ids: list[int]
+    starts: list[int]  # each word's first piece, and then the total
+
+
+def utterances(speaker: str, text: str, pieces: Pieces, most: int) -> Iterator[Utterance]:
+    """A turn whole or, past `most` pieces, in parts that end with a sentence where they can."""
+    words, offsets = split_words(text)
+    split, first = pieces(words), 0
+    while True:
+        end = first + max(1, sum(total <= most for total in accumulate(map(len, split[first : first + most]))))
+        if end < len(words):
+            end = next((at for at in range(end, (first + end) // 2, -1) if words[at - 1] in ".?!"), end)
+        part = slice(first, end)
+        starts = [0, *accumulate(map(len, split[part]))]
+        yield Utterance(speaker, text, words[part], offsets[part], list(chain.from_iterable(split[part])), starts)
+        if (first := end) >= len(words):
+            return
+
+
+class Place(NamedTuple):
+    """Where the first `words` words of an utterance lie in the input."""
+
+    utterance: Utterance
+    segment: int
+    origin: int
+    words: int
+
+
+@dataclass
+class Memory:
+    """All that a dialogue carries from turn to turn. Its size does not grow with the dialogue."""
+
+    history: deque[Utterance] = field(default_factory=lambda: deque(maxlen=24))  # the newest first
+    state: dict[str, str] = field(default_factory=dict)  # the latest change last
+    changed: frozenset[str] = frozenset()
+
+    def update(self, user: Utterance, changes: Mapping[str, str | None]) -> None:
+        self.changed = frozenset(slot for slot, value in changes.items() if self.state.get(slot) != value)
+        kept = {slot: value for slot, value in self.state.items() if slot not in self.changed}
+        self.state = kept | {slot: value for slot, value in changes.items() if value is not None}
+        self.history.appendleft(user)
+
+    def places(self, user: Utterance, length: int) -> list[Place]:
+        """The user's turn, then history, newest first, up to `length` tokens with a separator after each utterance."""
+        places, origin, recent = [Place(user, USER_NOW, 1, len(user.words))], len(user.ids) + 2, True
+        length = max(length, origin + length // 3)
+        for utterance in self.history:
+            words = sum(origin + end < length for end in utterance.starts[1:])
+            if not words and utterance.words:
+                break
+            recent = recent and utterance.speaker == "system"
+            segment = SYSTEM_NOW if recent else SYSTEM_BEFORE if utterance.speaker == "system" else USER_BEFORE
+            places.append(Place(utterance, segment, origin, words))
+            origin += utterance.starts[words] + 1
+            if words < len(utterance.words) or origin >= length:
+                break
+        return places
+
+
+def span_text(places: list[Place], first: int, last: int) -> str:
+    """The text under tokens `first` to `last` of the input, which lie in one utterance."""
+    utterance, _, origin, _ = next(place for place in reversed(places) if place.origin <= first)
+    start, end = utterance.starts.index(first - origin), utterance.starts.index(last + 1 - origin) - 1
+    return utterance.text[utterance.offsets[start][0] : utterance.offsets[end][1]]
