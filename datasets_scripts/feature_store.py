@@ -1,5 +1,6 @@
 """Reads a feature dataset back for training, from a folder or the Hub, with neither ripser nor the MLM."""
 
+import hashlib
 import json
 import os
 import re
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .dialogue import Dialogue, InputError
+from .reading import is_readable
 
 INFO_FILE = "features.json"
 FORMAT_VERSION = 1
@@ -30,8 +32,8 @@ class FeatureStore:
         for batch in self._batches("dialogues"):
             for row in batch.to_pylist():
                 for turn in row["turns"]:
-                    turn["state"] = turn["state"] and {pair["slot"]: pair["value"] for pair in turn["state"]}
-                    turn["state"] = {} if turn["state"] == [] else turn["state"]
+                    if turn["state"] is not None:
+                        turn["state"] = {pair["slot"]: pair["value"] for pair in turn["state"]}
                     turn["acts"] = [(act["slot"], act["value"]) for act in turn["acts"]]
                 turns = [{key: value for key, value in turn.items() if value is not None} for turn in row["turns"]]
                 yield Dialogue.from_json(row | {"turns": turns})
@@ -61,6 +63,24 @@ class FeatureStore:
             table.update(zip(map(str.lower, words), scores))
         return table
 
+    def batches(self, split: str = "train", batch_size: int = 32, processor: Any = None) -> Iterator[dict[str, Any]]:
+        """The `tda` rows, with their images, as batches for a tagger's `forward`.
+
+        `processor` is that tagger's. Without one, the batches suit any tagger of topological branches alone.
+        """
+        import pyarrow.parquet
+
+        from ..modeling.auto import TaggerProcessor, TopologicalTaggerConfig
+
+        if split not in self.info["configs"].get("tda", {}).get("rows", ()):
+            raise InputError(f"{self.folder} has no tda rows in a split named {split!r}")
+        processor = processor or TaggerProcessor(TopologicalTaggerConfig(["image+codensity+wasserstein"]))
+        self.give_topology(processor)
+        processor.mlm_scores = self.mlm_scores() if "mlm" in processor.config.features() else None
+        file = pyarrow.parquet.ParquetFile(self.folder / "tda" / f"{split}.parquet")
+        for batch in file.iter_batches(batch_size, columns=["words", "joined", "labels"]):
+            yield processor(batch.to_pylist())
+
     def polytope(self, tokenizer: Any, rank: int | None) -> Any:
         """The stored polytope, if it has this rank and was fitted on this tokenizer's pieces."""
         from ..modeling.polytope import POLYTOPE_FILE, ConvexPolytope
@@ -72,8 +92,6 @@ class FeatureStore:
 
 
 def vocabulary_checksum(tokenizer: Any) -> str:
-    import hashlib
-
     return hashlib.sha256(json.dumps(tokenizer.get_vocab(), sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -83,8 +101,6 @@ def open_features(source: str | os.PathLike[str]) -> FeatureStore | None:
     if not path.exists() and re.fullmatch(r"\w[\w-]*/[\w.-]+", str(source)) and not path.parent.exists():
         from huggingface_hub import snapshot_download
 
-        from .reading import is_readable
-
         if is_readable(path.name):
             return None
         try:
@@ -92,3 +108,12 @@ def open_features(source: str | os.PathLike[str]) -> FeatureStore | None:
         except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
             raise InputError(f"{source}: no such file, folder or dataset on the Hub ({type(error).__name__})") from None
     return FeatureStore(path) if (path / INFO_FILE).is_file() else None
+
+
+def feature_batches(
+    source: str | os.PathLike[str], split: str = "train", batch_size: int = 32, processor: Any = None
+) -> Iterator[dict[str, Any]]:
+    """Model-ready batches from a feature dataset's folder or Hub id; see `FeatureStore.batches`."""
+    if (store := open_features(source)) is None:
+        raise InputError(f"{source} is not a feature dataset; `dialotope features` makes one")
+    return store.batches(split, batch_size, processor)

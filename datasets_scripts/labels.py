@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .dialogue import Dialogue, Span, Turn
@@ -65,10 +65,10 @@ def domains(dialogue: Dialogue) -> set[str]:
     return {split_slot(slot)[0] for slot in _slots(dialogue)}
 
 
-def labelled_turns(dialogues: Sequence[Dialogue], count_names: bool = False) -> Iterator[Labelled]:
+def labelled_turns(dialogues: Iterable[Dialogue], count_names: bool = False) -> Iterator[Labelled]:
     """Each user turn that has labels. `count_names` adds the names of the dialogue's domains and of their slots."""
     names = defaultdict(set)
-    for slot in set().union(*map(_slots, dialogues)) if count_names else ():
+    for slot in {slot for dialogue in dialogues for slot in _slots(dialogue)} if count_names else ():
         domain, name = split_slot(slot)
         names[domain] |= {_spoken(domain), _spoken(name)}
     for dialogue in dialogues:

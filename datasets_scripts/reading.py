@@ -3,14 +3,10 @@
 import os
 import re
 import sqlite3
-import tempfile
-import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
-
-import orjson
 
 from .dialogue import SPLITS, USER, Dialogue, InputError, Turn
 from .language import LanguageCheck
@@ -43,7 +39,7 @@ def read(sources: Sources, split: str | None = None, options: ReadOptions | None
     """Yields the dialogues of files, folders, archives, named corpora or "-" (standard input), in order.
 
     `split` picks train, dev or test from inputs that have splits; inputs without any are read whole. A dialogue whose
-    id came before gets its split or its file's name in front, as in `train/1_00000`.
+    id came before gets its split or its file's name in front, as in `train/1_00000`, and if need be its position behind.
     """
     if split is not None and split not in SPLITS:
         raise InputError(f"unknown split {split!r}; choose train, dev or test")
@@ -55,32 +51,9 @@ def read(sources: Sources, split: str | None = None, options: ReadOptions | None
                 name, repeat = dialogue.id, 0
                 while not seen.execute("INSERT OR IGNORE INTO ids VALUES (?)", (dialogue.id,)).rowcount:
                     repeat += 1
-                    dialogue.id = f"{dialogue.split or origin}/{name}" + (f"#{seen.total_changes + repeat - 1}" * (repeat > 1))
+                    position = f"#{seen.total_changes + repeat - 1}" if repeat > 1 else ""
+                    dialogue.id = f"{dialogue.split or origin}/{name}{position}"
                 yield dialogue
-
-
-class Corpus:
-    """Dialogues that were read to the end, so that bad input fails before any output, and kept in a scratch file."""
-
-    def __init__(self, dialogues: Iterable[Dialogue]) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self.dialogues = self.user_turns = 0
-        for dialogue in dialogues:
-            self._file.write(orjson.dumps(dialogue.to_json(), option=orjson.OPT_APPEND_NEWLINE))
-            self.dialogues += 1
-            self.user_turns += len(dialogue.user_turns())
-
-    def __iter__(self) -> Iterator[Dialogue]:
-        offset = 0
-        for _ in range(self.dialogues):
-            self._file.seek(offset)  # each pass keeps its own place
-            line = self._file.readline()
-            offset += len(line)
-            yield Dialogue.from_json(orjson.loads(line))
-
-    def user_texts(self) -> Iterator[str]:
-        return (turn.text for dialogue in self for _, turn in dialogue.user_turns())
 
 
 def _read_source(source: Source, split: str | None, options: ReadOptions) -> Iterator[tuple[str, Dialogue]]:

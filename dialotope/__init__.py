@@ -1,0 +1,66 @@
+"""Terms, an ontology and a state tracker from raw task-oriented dialogue logs.
+
+Importing this costs nothing: each name loads what it needs when it is first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .datasets_scripts.dialogue import Dialogue, InputError, Span, Turn
+    from .datasets_scripts.feature_store import feature_batches
+    from .datasets_scripts.options import ReadOptions
+    from .datasets_scripts.reading import read
+    from .evaluation import evaluate_ontology, evaluate_states, evaluate_terms
+    from .extraction import extract, label
+    from .features import build_features
+    from .hub_cards.publishing import push
+    from .loading import metric, pipeline
+    from .modeling.auto import CpmBertConfig, CpmBertForStateTracking, TopologicalTagger, TopologicalTaggerConfig
+    from .modeling.checkpoint import locate
+    from .modeling.mlm_score import MlmScorer
+    from .modeling.polytope import ConvexPolytope
+    from .modeling.topology import WordTopology
+    from .ontology.schema import Ontology
+    from .running import tag, track
+    from .training.command import train
+
+__version__ = "0.1.0"
+_HOMES = {
+    "datasets_scripts.dialogue": ["Dialogue", "InputError", "Span", "Turn"],
+    "datasets_scripts.feature_store": ["feature_batches"],
+    "datasets_scripts.options": ["ReadOptions"],
+    "datasets_scripts.reading": ["read"],
+    "evaluation": ["evaluate_ontology", "evaluate_states", "evaluate_terms"],
+    "extraction": ["extract", "label"],
+    "features": ["build_features"],
+    "hub_cards.publishing": ["push"],
+    "loading": ["metric", "pipeline"],
+    "modeling.auto": ["CpmBertConfig", "CpmBertForStateTracking", "TopologicalTagger", "TopologicalTaggerConfig"],
+    "modeling.checkpoint": ["locate"],
+    "modeling.mlm_score": ["MlmScorer"],
+    "modeling.polytope": ["ConvexPolytope"],
+    "modeling.topology": ["WordTopology"],
+    "ontology.schema": ["Ontology"],
+    "running": ["tag", "track"],
+    "training.command": ["train"],
+}
+__all__ = [
+    "ConvexPolytope", "CpmBertConfig", "CpmBertForStateTracking", "Dialogue", "InputError", "MlmScorer", "Ontology",
+    "ReadOptions", "Span", "TopologicalTagger", "TopologicalTaggerConfig", "Turn", "WordTopology", "build_features",
+    "evaluate_ontology", "evaluate_states", "evaluate_terms", "extract", "feature_batches", "label", "locate", "metric",
+    "pipeline", "push", "read", "tag", "track", "train",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f".{home}", __name__), name)
+    if name in ("modeling", "explain"):
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module 'dialotope' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

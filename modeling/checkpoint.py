@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -23,15 +22,7 @@ _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "
 def locate(name: str | os.PathLike[str]) -> str:
     """The folder of a shipped model's name. Any other name, a folder or a Hub id, stays as it is."""
     name = os.fspath(name)
-    if os.path.isfile(os.path.join(name, "config.json")):
-        return name
-    if name in NAMED:
-        return str(NAMED[name])
-    if os.path.isdir(name):
-        return name
-    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
-        raise OSError(f"{name} is not a model's folder, a Hub id or a shipped model ({', '.join(NAMED)})")
-    return name
+    return str(NAMED[name]) if name in NAMED and not os.path.isfile(os.path.join(name, "config.json")) else name
 
 
 class RemoteCode:

@@ -128,8 +128,8 @@ class TaggerProcessor(DialotopeProcessor):
             batch |= self._encoder_inputs(rows)
         if needed - {"encoder"}:
             batch |= self._feature_inputs(rows, needed)
-        if all(row.get("labels") is not None for row in rows):
-            batch["labels"] = padded([row["labels"] for row in rows], -100)
+        if any(row.get("labels") is not None for row in rows):
+            batch["labels"] = padded([row.get("labels") or [-100] * len(row["words"]) for row in rows], -100)
         if self.config.slots and all("slots" in row for row in rows):
             index = {slot: number for number, slot in enumerate(self.config.slots)}
             batch["slot_ids"] = padded([[index.get(slot, -100) for slot in row["slots"]] for row in rows], -100)

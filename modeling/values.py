@@ -39,8 +39,8 @@ def clock(value_key: str) -> str | None:
 
 
 def closeness(said: str, known: str) -> float:
-    """How likely it is that one key is a misspelt or shortened form of another. Digits must agree."""
-    if len(said) < 4 or re.sub(r"\D", "", said) != re.sub(r"\D", "", known):
+    """How likely it is that one key is a misspelt or shortened form of another. Times and amounts never are."""
+    if len(said) < 4 or any(map(str.isdigit, said + known)):
         return 0.0
     matcher = SequenceMatcher(None, said, known, autojunk=False)
     ratio = matcher.ratio() if matcher.real_quick_ratio() >= _CLOSE and matcher.quick_ratio() >= _CLOSE else 0.0
@@ -54,7 +54,7 @@ class Slot:
     closed: bool = False  # each known value is also a class
     times: bool = False  # labels are HH:MM
     lower: bool = False  # labels are in lower case
-    snap: bool = False  # new values are rare, so text that is close to a known value means that value
+    snap: bool = False  # labels tidy what was said and are seldom new, so text near a known value means that value
 
     @cached_property
     def known(self) -> dict[str, str]:
@@ -69,7 +69,7 @@ class Slot:
         said = key(text)
         if self.times and (time := clock(said)):
             return time
-        if said in self.known:
+        if said in self.known and (self.closed or self.snap or self.known[said].lower() == text.lower()):
             return self.known[said]
         if self.snap:
             ranked = sorted(((closeness(said, known), value) for known, value in self.known.items()), reverse=True)

@@ -103,6 +103,9 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
         precision = "bf16" if bf16 else "no"
     handlers = [DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)]
     accelerator = Accelerator(cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=handlers)
+    for name, module in job.model.named_modules() if device.type == "cpu" else ():
+        if name.endswith("attention.self.dropout"):  # with it, a CPU has no fused attention kernel
+            module.p = 0.0
     optimizer = _optimizer(job.model.to(device), settings)
     model, optimizer = accelerator.prepare(_Loss(job.model), optimizer)
     trained = {name: weight for name, weight in job.model.named_parameters() if weight.requires_grad}

@@ -22,10 +22,10 @@ from .tracker import TrackerTraining
 _KINDS: dict[str, Any] = {"tagger": (TaggerTraining, TopologicalTaggerConfig), "tracker": (TrackerTraining, CpmBertConfig)}
 
 
-def run_training(kind: str, data: TrainingData, settings: Settings, folder: Path, features: Any = None) -> tuple[Any, dict[str, Any]]:
+def run_training(kind: str, data: TrainingData, settings: Settings, folder: Path, **features: Any) -> tuple[Any, dict[str, Any]]:
     """The trained model and the record of its run. `folder` holds the state to resume from; see `forget_run`.
 
-    `features` is a `WordTopology` or a fitted `ConvexPolytope` to use instead of the default.
+    `features` are a tagger's `topology` and `mlm_scores`, or a tracker's fitted `polytope`, instead of the defaults.
     """
     training, config = _KINDS[kind]
     known = {*inspect.signature(config.__init__).parameters, *["map_values"] * (kind == "tracker")}
@@ -35,14 +35,15 @@ def run_training(kind: str, data: TrainingData, settings: Settings, folder: Path
 
     def stage(data: TrainingData, settings: Settings, name: str) -> tuple[Any, dict[str, Any]]:
         set_seed(settings.seed)
-        prepared = training(data, settings, features)
+        prepared = training(data, settings, **features)
         prepared.job.fingerprint = hashlib.sha256(described.encode()).hexdigest()
         record = fit(prepared.job, prepared.settings, folder / f"{RESUME_FILE}{name}")
         return prepared, record | {"validation": prepared.finish(), "examples": len(prepared.job.rows)}
 
     if kind == "tracker" and settings.relabel:
         first, _ = stage(data, settings.updated(epochs=max(1, (settings.epochs or 9) // 3)), ".first")
-        data, features = replace(data, train=[relabel(first.pipeline(), part) for part in data.train]), first.polytope
+        data = replace(data, train=[relabel(first.pipeline(), part) for part in data.train])
+        features["polytope"] = first.polytope
     prepared, record = stage(data, settings, "")
     shown = asdict(replace(prepared.settings, encoder=prepared.model.config.base_model, schema=settings.schema and Path(settings.schema).name))
     return prepared.model, {"kind": kind, "data": data.sources, "settings": shown, **record}

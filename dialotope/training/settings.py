@@ -37,6 +37,7 @@ class Settings:
     chat_noise: float = 0.4  # utterances rewritten in lower case, without punctuation or with typos
     # Tracker
     schema: str | None = None  # an SGD schema or an ontology.json, which decides slots' kinds and known values
+    start_from: str | None = "auto"  # a tracker to adapt; auto is the shipped one, for small data on its encoder
     relabel: bool = False  # a first, short run adds the updates that the labels omit
 
     def updated(self, **changes: Any) -> "Settings":
@@ -83,6 +84,7 @@ PRESETS = {
             value_classes=False,
             clear_slots=False,
             map_values=False,
+            start_from=None,
             source_weight=1.0,
             context_length=512,
             dropout=0.3,

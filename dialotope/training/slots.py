@@ -34,14 +34,19 @@ def read_schema(path: str) -> dict[str, list[str] | None]:
 
 def infer_slots(dialogues: Sequence[Dialogue], schema: str | None, map_values: bool) -> list[dict[str, Any]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)  # in how many dialogues a slot has a value
+    tidied: Counter[str] = Counter()  # and in how many that value is not in the text
     for dialogue in dialogues:
+        text = " ".join(turn.text for turn in dialogue.turns).lower()
         pairs = {(slot, v) for turn in dialogue.turns for slot, value in (turn.state or {}).items() for v in value.split("|")}
         for slot, value in sorted(pairs):
-            counts[slot].update([] if is_dontcare(value) or not key(value) else [value])
+            real = [] if is_dontcare(value) or not key(value) else [value]
+            counts[slot].update(real)
+            tidied[slot] += bool(real) and value.lower() not in text
     declared = read_schema(schema) if schema else {}
     if not 0 < len(counts) <= _MOST_SLOTS:
         raise InputError(f"the training states have {len(counts):,} slots; a tracker needs 1 to {_MOST_SLOTS:,}")
-    return [asdict(_slot(name, counts[name], declared, map_values)) for name in sorted(counts)]
+    mapped = {name for name in counts if map_values and tidied[name] > 0.01 * counts[name].total()}
+    return [asdict(_slot(name, counts[name], declared, name in mapped)) for name in sorted(counts)]
 
 
 def _slot(name: str, spellings: Counter[str], declared: dict[str, list[str] | None], map_values: bool) -> Slot:

@@ -21,11 +21,13 @@ from .data import TrainingData
 from .loop import Batch, Job, Row
 from .settings import Settings
 
+# Some corpora label these as values, but they only point at one.
+_POINTING = frozenset({"i", "me", "my", "our", "it", "this", "that", "these", "here", "current"})
 _SLOT_MENTIONS = 20  # a slot with fewer is not worth telling apart
 
 
 class TaggerTraining:
-    def __init__(self, data: TrainingData, settings: Settings, topology: Any = None) -> None:
+    def __init__(self, data: TrainingData, settings: Settings, topology: Any = None, mlm_scores: Any = None) -> None:
         parts = [_distinct(list(labelled_turns(part, settings.count_names))) for part in data.train]
         self.held = _distinct(list(labelled_turns(data.validation_sample(settings.validation_examples), settings.count_names)))
         slots = Counter(span.slot for part in parts for turn in part for span in turn.spans)
@@ -37,7 +39,7 @@ class TaggerTraining:
             config["slots"] = []
         self.model = TopologicalTagger.from_encoder(settings.encoder if contextual else None, **config)
         processor, features = self.model.processor, self.model.config.features()
-        processor.topology = topology or processor.topology
+        processor.topology, processor.mlm_scores = topology or processor.topology, mlm_scores
 
         rows, weights = [], []
         for part in parts:
@@ -58,7 +60,7 @@ class TaggerTraining:
         self.job = Job(self.model, rows, weights, lambda row: len(row["words"]), self._collate, held_rows, self._score)
 
     def _rows(self, turns: Sequence[Labelled]) -> list[Row]:
-        rows = (text_row(turn.text, turn.spans) for turn in turns)
+        rows = (text_row(t.text, [s for s in t.spans if t.text[s.start : s.end].lower() not in _POINTING]) for t in turns)
         return [cut(row, *window) for row in rows for window in self.model.processor.windows(row["words"])]
 
     def _prepare_features(self, data: TrainingData, rows: list[Row], held: list[Row], texts: list[str]) -> None:
@@ -72,8 +74,8 @@ class TaggerTraining:
             self.model.config.embedder = processor.topology.embedder
             self.model.config.topology_fingerprint = fingerprint or processor.topology.fingerprint
         if "mlm" in features:
-            processor.mlm_scores = data.store.mlm_scores() if data.store else None
-            if not set(types) <= set(processor.mlm_scores or ()):
+            processor.mlm_scores = processor.mlm_scores or (data.store.mlm_scores() if data.store else {})
+            if not {word.lower() for row in (*rows, *held) for word in row["words"]} <= processor.mlm_scores.keys():
                 processor.score_corpus(texts)
         if self.model.scaling:
             sample = processor.collate([{"words": random.Random(0).sample(types, min(len(types), 5000))}], list(features - {"encoder"}))

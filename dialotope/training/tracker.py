@@ -16,7 +16,7 @@ from ..parallel import process_state, shared_map
 from .augmentation import hide_pieces
 from .data import TrainingData
 from .loop import Batch, Job, Row
-from .settings import Settings
+from .settings import MINILM, Settings
 from .slots import infer_slots
 
 _BIASES = {"none": (-0.5, -1.0, -1.5, -2.0), "inform": (0.5, 1.0, 1.5, 2.0), "dontcare": (0.5, 1.0, 1.5, 2.0)}
@@ -33,6 +33,19 @@ def score_states(predictions: Sequence[Sequence[Any]], dialogues: Sequence[Dialo
         for states, dialogue in zip(predictions, dialogues, strict=True)
     ]
     return joint_goal_accuracy(*([[pair[side] for pair in found] for found in pairs] for side in (0, 1)))
+
+
+def _adopt(model: Any, source: Any) -> None:
+    """Copies what another tracker knows of dialogue in general: all that depends on neither slots nor polytope."""
+    general = ("encoder.", "segments.", "shared_actions.", "pooling.read.", "pooling.own.", "pooling.norm.")
+    own = model.state_dict()
+    for name, weight in source.state_dict().items():
+        if name.startswith(general) and "_gate." not in name and name in own:
+            if own[name].shape != weight.shape:
+                raise ValueError("start_from must be a tracker over the same encoder")
+            own[name].copy_(weight)
+    pointers = source.pointers.weight.detach().unflatten(0, (2, -1))  # the shared pointer, then each slot's
+    own["pointers.weight"].unflatten(0, (2, -1))[:, 0] = pointers[:, 0] + pointers[:, 1:].mean(1)
 
 
 class TrackerTraining:
@@ -52,9 +65,15 @@ class TrackerTraining:
             [row for dialogue in part for row in self.model.processor.examples(turns_of(dialogue))]
             for part in (data.dialogues, self.held)
         )
+        start = settings.start_from
+        if start == "auto":
+            start = "multiwoz" if settings.encoder == MINILM and len(rows) < 20_000 else None
+        if start:
+            _adopt(self.model, CpmBertForStateTracking.from_pretrained(start))
         on_gpu = process_state().device.type == "cuda"
         per_epoch = min(len(rows), settings.examples_per_epoch or (len(rows) if on_gpu else 20_000))
         self.settings = settings.updated(
+            start_from=start,
             examples_per_epoch=per_epoch,
             batch_size=settings.batch_size or (64 if on_gpu and per_epoch > 20_000 else 16),
             epochs=settings.epochs or (10 if on_gpu and per_epoch > 2000 else int(np.clip(round(24_000 / per_epoch), 4, 30))),

@@ -1,0 +1,70 @@
+"""The loading scripts: `datasets` builders with the configs tda, mlm and cpm, and their companions.
+
+`load_dataset` no longer runs scripts, so a builder is used directly:
+
+    builder = Sgd(config_name="tda")
+    builder.download_and_prepare()
+    dataset = builder.as_dataset()
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import datasets
+
+from ..modeling.polytope import POLYTOPE_FILE
+from .corpus import Inputs, as_corpus
+from .feature_tables import FEATURES, FeatureTables
+from .options import ReadOptions
+
+
+@dataclass
+class FeatureConfig(datasets.BuilderConfig):
+    content: str = ""  # the cache's key ignores inputs and code unless they are in the config
+
+
+class Logs(datasets.ArrowBasedBuilder):
+    """A user's own logs, in any format that `read` takes."""
+
+    BUILDER_CONFIG_CLASS = FeatureConfig
+    BUILDER_CONFIGS = [FeatureConfig(name=name) for name in FEATURES]
+    DEFAULT_CONFIG_NAME = "tda"
+    release: ClassVar[str | None] = None
+
+    def __init__(self, data: Inputs | None = None, options: ReadOptions | None = None, count_names: bool = False, **kwargs: Any) -> None:
+        if (data := data or self.release) is None:
+            raise ValueError("name the logs to read: Logs(data=...)")
+        self.tables = FeatureTables(as_corpus(data, None, options), count_names)
+        code = sorted(file for folder in ("datasets_scripts", "modeling") for file in (Path(__file__).parents[1] / folder).glob("*.py"))
+        version = hashlib.sha256(b"".join(file.read_bytes() for file in code)).hexdigest()[:8]
+        super().__init__(content=f"{self.tables.corpus.checksum}{version}{count_names:d}", **kwargs)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=FEATURES[self.config.name])
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        return [datasets.SplitGenerator(split, {"split": split}) for split in self.tables.splits(self.config.name)]
+
+    def _generate_tables(self, split: str) -> Iterator[tuple[Any, Any]]:
+        for number, table in enumerate(self.tables.tables(self.config.name, split)):
+            yield datasets.builder.Key(0, number), table
+
+    def _download_and_prepare(self, *args: Any, **kwargs: Any) -> None:
+        super()._download_and_prepare(*args, **kwargs)
+        if self.config.name == "cpm":
+            self.tables.polytope.save(Path(self._output_dir, POLYTOPE_FILE))
+
+
+class MultiWoz(Logs):
+    """MultiWOZ 2.4 from its authors' release, or another version given as `data`."""
+
+    release = "multiwoz-2.4"
+
+
+class Sgd(Logs):
+    """The Schema-Guided Dialogue corpus from its authors' release, or a copy given as `data`."""
+
+    release = "sgd"

@@ -1,0 +1,37 @@
+"""The command line. Results go to standard output; progress and messages go to standard error."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Sequence
+
+from . import commands
+from .parser import build_parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    args = build_parser().parse_args(arguments)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    try:
+        getattr(commands, args.command)(args)
+        sys.stdout.flush()
+        commands.finish()
+    except KeyboardInterrupt:
+        _fail("interrupted", 130)
+    except BrokenPipeError:
+        _fail(None, 141)
+    except (ValueError, OSError, ImportError, MemoryError, sqlite3.Error) as error:
+        if os.environ.get("DIALOTOPE_DEBUG"):
+            raise
+        _fail(" ".join(str(error).split("\n")) or type(error).__name__, 1)
+
+
+def _fail(message: str | None, status: int) -> None:
+    if message:
+        print(f"dialotope: {commands.printable(message)}", file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again at exit, and print a traceback
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,65 @@
+"""Runs a tagger or a tracker over a corpus, in order, in flat memory, and shared among launched processes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from .datasets_scripts.corpus import Corpus, Inputs, as_corpus
+from .datasets_scripts.dialogue import Dialogue
+from .datasets_scripts.options import ReadOptions
+from .loading import Model, check_model, pipeline
+from .parallel import is_main, shared_stream
+
+R = TypeVar("R")
+Terms = list[dict[str, Any]]
+
+
+def each_dialogue(corpus: Corpus, work: Callable[[Sequence[Dialogue]], Sequence[R]], doing: str) -> Iterator[tuple[Dialogue, R]]:
+    def weight(dialogue: Dialogue) -> int:
+        return sum(len(turn.text) + 20 for turn in dialogue.turns)
+
+    with tqdm(total=corpus.user_turns, desc=doing, unit="turn", delay=3, mininterval=1, disable=not is_main()) as bar:
+        for dialogue, result in shared_stream(work, corpus, 800_000, weight):
+            yield dialogue, result
+            bar.update(len(dialogue.user_turns()))
+
+
+def tagger_for(corpus: Corpus, model: Model, mode: str) -> Any:
+    """The pipeline, after its first pass over the corpus if the mode has an MLM branch."""
+    tagger = pipeline("term-extraction", model)
+    if "mlm" in tagger.model.config.features(list(tagger.model.config.mode(mode))):
+        tagger.processor.score_corpus(corpus.user_texts())
+    return tagger
+
+
+def terms_of(tagger: Any, dialogues: Sequence[Dialogue], **settings: Any) -> list[list[Terms]]:
+    """For each dialogue, the terms of each user turn."""
+    found = iter(tagger([turn.text for dialogue in dialogues for _, turn in dialogue.user_turns()], **settings))
+    return [[next(found) for _ in dialogue.user_turns()] for dialogue in dialogues]
+
+
+def tag(
+    inputs: Inputs, model: Model = None, mode: str = "balanced", split: str | None = None, options: ReadOptions | None = None
+) -> Iterator[dict[str, Any]]:
+    """Yields {"dialogue", "turn", "text", "terms"} for each user turn."""
+    check_model(model)
+    corpus = as_corpus(inputs, split, options)
+    tagger = tagger_for(corpus, model, mode)
+    for dialogue, found in each_dialogue(corpus, lambda part: terms_of(tagger, part, mode=mode), "Tagging"):
+        for (index, turn), terms in zip(dialogue.user_turns(), found):
+            yield {"dialogue": dialogue.id, "turn": index, "text": turn.text, "terms": terms}
+
+
+def track(inputs: Inputs, model: Model, split: str | None = None, options: ReadOptions | None = None) -> Iterator[dict[str, Any]]:
+    """Yields {"dialogue", "turn", "state"} for each user turn."""
+    check_model(model)
+    corpus = as_corpus(inputs, split, options)
+    tracker = pipeline("state-tracking", model)
+
+    def states_of(dialogues: Sequence[Dialogue]) -> Any:
+        return tracker([[{"speaker": turn.speaker, "text": turn.text} for turn in dialogue.turns] for dialogue in dialogues])
+
+    for dialogue, states in each_dialogue(corpus, states_of, "Tracking"):
+        for (index, _), state in zip(dialogue.user_turns(), states):
+            yield {"dialogue": dialogue.id, "turn": index, "state": state}

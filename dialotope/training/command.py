@@ -1,0 +1,67 @@
+"""`train`: checks all that can fail early, trains, saves the checkpoint with its card, and pushes it if asked to."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from ..datasets_scripts.options import ReadOptions
+from ..datasets_scripts.reading import Sources, as_list
+from ..outputs import check_folder, staged
+from ..parallel import is_main
+from .data import load_data
+from .settings import PRESETS, preset as named_preset
+
+
+def train(
+    kind: str,
+    data: Sources,
+    folder: str | os.PathLike[str],
+    validation: Sources | None = None,
+    preset: str = "default",
+    split: str | None = None,
+    options: ReadOptions | None = None,
+    push_to_hub: str | None = None,
+    public: bool = False,
+    compact: bool = False,
+    features: dict[str, Any] | None = None,
+    **changes: Any,
+) -> Any:
+    """Trains a "tagger" or a "tracker" and returns it. Run again after an interruption, it resumes.
+
+    `changes` are fields of `Settings` or of the model's config. `compact` saves a difference from the base encoder.
+    `features` are those of `run_training`, such as {"topology": WordTopology(my_words)}.
+    """
+    if kind not in PRESETS:
+        raise ValueError(f"unknown kind {kind!r}; choose tagger or tracker")
+    settings, folder = named_preset(kind, preset).updated(**changes), Path(folder)
+    if compact and not settings.freeze_embeddings:
+        raise ValueError("a compact checkpoint needs freeze_embeddings")
+    check_folder(folder, None, [*as_list(data), *as_list(validation or [])])
+    if settings.schema and not os.path.isfile(settings.schema):
+        raise FileNotFoundError(f"{settings.schema}: no such file")
+    if push_to_hub:
+        from ..hub_cards.publishing import check_destination
+
+        check_destination(push_to_hub, "model", public)
+    dialogues = load_data(kind, data, validation, split, options)
+
+    from ..hub_cards.cards import RECORD_FILE, model_card
+    from ..hub_cards.publishing import push
+    from .run import forget_run, run_training
+
+    model, record = run_training(kind, dialogues, settings, folder, **features or {})
+    if is_main():
+        with staged(folder, keep_edited=["README.md"], whole=True) as scratch:
+            (model.save_compact if compact else model.save_pretrained)(scratch)
+            (scratch / RECORD_FILE).write_text(json.dumps(record, indent=2) + "\n")
+            card = model_card(json.loads((scratch / "config.json").read_bytes()), record)
+            (scratch / "README.md").write_text(card, encoding="utf-8")
+        forget_run(folder)
+        if push_to_hub:
+            try:
+                push(folder, push_to_hub, public)
+            except OSError as error:
+                raise OSError(f"{error}. The model is saved in {folder}; `dialotope push` can upload it later") from error
+    model.training_record = record
+    return model

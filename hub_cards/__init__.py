@@ -1,0 +1,1 @@
+"""Cards written from what really happened, and publishing to the Hub."""
