@@ -4,7 +4,7 @@ import hashlib
 import os
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -33,13 +33,20 @@ class Corpus:
             self.splits.add(dialogue.split)
         self.checksum = digest.hexdigest()[:16]
 
-    def __iter__(self) -> Iterator[Dialogue]:
+    def _lines(self) -> Iterator[bytes]:
         offset = 0
         for _ in range(self.dialogues):
             self._file.seek(offset)  # each pass keeps its own place
             line = self._file.readline()
             offset += len(line)
-            yield Dialogue.from_json(orjson.loads(line))
+            yield line
+
+    def __iter__(self) -> Iterator[Dialogue]:
+        return (Dialogue.from_json(orjson.loads(line)) for line in self._lines())
+
+    def at(self, positions: Container[int]) -> Iterator[tuple[int, Dialogue]]:
+        """The dialogues at these positions, without parsing the others."""
+        return ((at, Dialogue.from_json(orjson.loads(line))) for at, line in enumerate(self._lines()) if at in positions)
 
     def user_texts(self) -> Iterator[str]:
         return (turn.text for dialogue in self for _, turn in dialogue.user_turns())

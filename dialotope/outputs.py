@@ -53,11 +53,11 @@ def check_folder(folder: Path, names: Iterable[str] | None, inputs: Iterable[str
 
 
 @contextmanager
-def staged(folder: Path, keep_edited: Collection[str] = (), whole: bool = False) -> Iterator[Path]:
+def staged(folder: Path, keep_edited: Collection[str] = (), whole: bool = False, written: list[str] | None = None) -> Iterator[Path]:
     """Yields a scratch folder, whose files move into `folder` only if the block ends well.
 
     A file in `keep_edited` that was edited stays, and its successor gets `.new` in its name. With `whole`, files that
-    an earlier run wrote and this one does not are removed.
+    an earlier run wrote and this one does not are removed. `written` receives the files' names.
     """
     created = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
@@ -65,14 +65,16 @@ def staged(folder: Path, keep_edited: Collection[str] = (), whole: bool = False)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
             yield Path(scratch)
             with FileLock(folder / ".dialotope.lock"):
-                _publish(Path(scratch), folder, keep_edited, whole)
+                names = _publish(Path(scratch), folder, keep_edited, whole)
+            if written is not None:
+                written += names
     except BaseException:
         if created and not any(folder.iterdir()):
             folder.rmdir()
         raise
 
 
-def _publish(scratch: Path, folder: Path, keep_edited: Collection[str], whole: bool) -> None:
+def _publish(scratch: Path, folder: Path, keep_edited: Collection[str], whole: bool) -> list[str]:
     moves = {}
     for file in sorted(path for path in scratch.rglob("*") if path.is_file()):
         name = original = file.relative_to(scratch).as_posix()
@@ -87,3 +89,4 @@ def _publish(scratch: Path, folder: Path, keep_edited: Collection[str], whole: b
         os.replace(file, folder / name)
     for name in stale:
         (folder / name).unlink()
+    return list(moves)

@@ -1,6 +1,6 @@
 """The `term-extraction` pipeline: raw text in, terms at exact offsets out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -29,6 +29,11 @@ class Tagged:
     logits: Any = None  # (words, branches, 3)
     boundaries: Any = None  # (words + 1, branches, 2)
     states: Any = None  # (words, hidden), if asked for
+
+    def vector(self, text: int, start: int, end: int) -> NDArray[np.float32]:
+        """The mean of the encoder's states over the words that these characters of a text touch."""
+        inside = [at for at, (first, last) in enumerate(self.rows[text]["offsets"]) if first < end and start < last]
+        return self.states[self.bounds[text] :][inside].sum(0) / max(len(inside), 1)
 
     def spans(self, branch: str, least: float | None) -> Spans:
         at = self.branches.index(branch)
@@ -70,6 +75,14 @@ class TermExtractionPipeline(WholeBatchPipeline):
             tagged = self._forward(self.preprocess(distinct), list(united), vectors)
             terms = dict(zip(distinct, self.postprocess(tagged, united, overlap=mode != "balanced")))
             yield from ([dict(term) for term in terms[text]] for text in chunk)
+
+    def span_vectors(self, spans: Sequence[tuple[str, int, int]]) -> NDArray[np.float32]:
+        """(n, hidden): the `vector` that each (text, start, end) would have as a term."""
+        texts = {text: index for index, text in enumerate(dict.fromkeys(text for text, _, _ in spans))}
+        contextual = [branch for branch in self.model.config.branches if "encoder" in branch.split("+")]
+        tagged = self._forward(self.preprocess(list(texts)), contextual, vectors=True)
+        found = [tagged.vector(texts[text], start, end) for text, start, end in spans]
+        return np.array(found, np.float32).reshape(len(spans), tagged.states.shape[1])
 
     def preprocess(self, texts: list[str]) -> Tagged:
         rows = [text_row(text) for text in texts]

@@ -1,7 +1,7 @@
 """Dialogue turns to the tracker's inputs and training labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
@@ -20,6 +20,7 @@ from .words import Pieces, length_mask, padded, split_words
 
 Row = dict[str, Any]
 Turns = Sequence[Mapping[str, Any]]
+Disturb = Callable[[dict[str, str], list[Place]], dict[str, str]]
 _VALUE_PIECES = 6  # of each value of the state, which only reminds the encoder of it
 
 
@@ -53,13 +54,17 @@ class TrackerProcessor(DialotopeProcessor):
     def _limit(self) -> int:
         return int(self.config.encoder_config.max_position_embeddings)
 
+    @cached_property
+    def _context(self) -> int:
+        return int(min(self.config.context_length, self._limit * 3 // 4))
+
     def parts(self, turn: Mapping[str, Any]) -> list[Utterance]:
         """A turn as one utterance, or as several that are read one after another if it is very long."""
         return list(utterances(*side_and_text(turn), self.pieces, min(self.config.context_length, self._limit // 2)))
 
     def row(self, memory: Memory, user: Utterance) -> tuple[Row, list[Place]]:
         """One step's inputs, as lists, and where its utterances lie."""
-        places = memory.places(user, min(self.config.context_length, self._limit * 3 // 4))
+        places = memory.places(user, self._context)
         ids, segments, edges = [self.pieces.cls], [0], [0]
         for utterance, segment, origin, words in places:
             size = utterance.starts[words]
@@ -86,13 +91,16 @@ class TrackerProcessor(DialotopeProcessor):
             "bag": [piece for utterance in pair for piece in utterance.ids],
         }, places
 
-    def examples(self, turns: Turns) -> list[Row]:
-        """A training row for each user turn that has a `state`. Each starts from the gold state before it."""
-        rows = list(self._examples(turns))
+    def examples(self, turns: Turns, disturb: Disturb | None = None) -> list[Row]:
+        """A training row for each user turn that has a `state`.
+
+        Each starts from the gold state before it, or from what `disturb` makes of that state and the text in sight.
+        """
+        rows = list(self._examples(turns, disturb))
         memory = any(action in (INFORM, REFER) for row in rows for _, action, _ in row["updates"])
         return [row | {"uses_memory": memory} for row in rows]
 
-    def _examples(self, turns: Turns) -> Iterator[Row]:
+    def _examples(self, turns: Turns, disturb: Disturb | None) -> Iterator[Row]:
         memory = Memory()
         for turn in turns:
             parts = self.parts(turn)
@@ -100,6 +108,8 @@ class TrackerProcessor(DialotopeProcessor):
                 if part.speaker == "system" or turn.get("state") is None:
                     memory.history.appendleft(part)
                     continue
+                if disturb:
+                    memory.state = disturb(memory.state, memory.places(part, self._context))
                 row, places = self.row(memory, part)
                 labels = self._labels(turn["state"], memory.state, places)
                 if part is not parts[-1]:  # the rest of the turn may yet say the others

@@ -102,7 +102,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--model", help=f"{_MODEL} (default: the shipped tagger)")
     add("--against", metavar="MODEL", help="a second tracker, whose attributions are subtracted")
     add("--words", nargs="+", help="the words to picture (default: the leading terms' words)")
-    add("--most", type=int, help="words to picture (default: 5) or turns to attribute (default: 20)")
+    add("--most", type=int, help="words to picture (default: 5) or updates to attribute (default: 20)")
 
     add = command("push", "upload a model, a feature dataset or a metric, with its card", reads=False).add_argument
     add("folder", metavar="DIR")

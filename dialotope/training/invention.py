@@ -1,25 +1,18 @@
 """Made-up names, dates, times and numbers, so that a tagger learns terms from their context and form, not by heart."""
 
 import random
-import re
 from collections.abc import Sequence
+from typing import Any
 
-_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-_MONTHS = "January February March April May June July August September October November December".split()
-_SMALL = "one two three four five six seven eight nine ten eleven twelve".split()
+from ..datasets_scripts.kinds import DAYS, MONTHS, SMALL_NUMBERS, common_kind
+
 _LINKS = ["of", "the", "and", "&", "in", "on", "de", "of the", "at", "to", "for", "by"]
-_PATTERNS = {
-    "time": re.compile(r"\d\d?[:.]\d\d ?([ap]m)?|\d\d? ?[ap]m"),
-    "date": re.compile(rf".*\b({'|'.join(_DAYS + _MONTHS[:4] + _MONTHS[5:])}|today|tomorrow)\b.*".lower()),
-    "number": re.compile(rf"\d+|{'|'.join(_SMALL)}"),
-}
 
 
 def slot_kind(values: Sequence[str]) -> str | None:
     """What a slot's distinct values are: time, date, number, name, word, or None for a small closed set."""
-    for kind, pattern in _PATTERNS.items():
-        if sum(bool(pattern.fullmatch(value.lower())) for value in values) > 0.6 * len(values):
-            return kind
+    if kind := common_kind(values):
+        return kind
     if len({value.lower() for value in values}) < 12:
         return None
     return "name" if sum(" " in value for value in values) > 0.35 * len(values) else "word"
@@ -31,14 +24,14 @@ def _ordinal(day: int) -> str:
 
 def _time(rng: random.Random) -> str:
     hour, minutes = rng.randint(1, 12), rng.choice(["00", "15", "30", "45", f"{rng.randrange(60):02}"])
-    spoken = rng.choice([str(hour), str(hour), _SMALL[hour - 1]])
+    spoken = rng.choice([str(hour), str(hour), SMALL_NUMBERS[hour - 1]])
     reading = rng.choice([f"{hour}:{minutes}"] * 3 + [spoken, f"{spoken} o'clock", f"half past {spoken}", f"quarter {rng.choice(['to', 'past'])} {spoken}"])
     part = rng.choice(["morning", "afternoon", "evening"])
     return rng.choice([f"{reading} {rng.choice(['am', 'pm', 'AM', 'PM'])}"] * 2 + [f"{reading} in the {part}", f"{hour}{rng.choice('ap')}m"])
 
 
 def _date(rng: random.Random) -> str:
-    day, month, weekday = rng.randint(1, 31), rng.choice(_MONTHS), rng.choice(_DAYS)
+    day, month, weekday = rng.randint(1, 31), rng.choice(MONTHS), rng.choice(DAYS)
     return rng.choice(
         [
             f"{month} {_ordinal(day)}",
@@ -55,7 +48,7 @@ def _date(rng: random.Random) -> str:
 
 def _number(rng: random.Random) -> str:
     amount = int(10 ** rng.uniform(1, 4))
-    return rng.choice([rng.choice(_SMALL), str(rng.randint(1, 30)), str(amount), f"{amount:,}", f"{rng.choice('$$£€')}{amount:,}", f"{amount} dollars"])
+    return rng.choice([rng.choice(SMALL_NUMBERS), str(rng.randint(1, 30)), str(amount), f"{amount:,}", f"{rng.choice('$$£€')}{amount:,}", f"{amount} dollars"])
 
 
 def _name(rng: random.Random, vocabulary: Sequence[str], most: int) -> str:
@@ -82,3 +75,10 @@ def invented_values(vocabulary: Sequence[str], seed: int, count: int = 6000) -> 
         "name": [_name(rng, vocabulary, 5) for _ in range(count)],
         "word": [rng.choice([str.lower, str])(_name(rng, vocabulary, rng.choice([1, 1, 2]))) for _ in range(count // 2)],
     }
+
+
+def whole_words(tokenizer: Any) -> list[str]:
+    """The encoder's own vocabulary, which is roughly in order of frequency, less its commonest words."""
+    tokens = [token.lstrip("Ġ▁") for token in tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))]
+    words = [token for token in tokens if len(token) > 2 and token.isascii() and token.isalpha()]
+    return words[len(words) // 200 :]

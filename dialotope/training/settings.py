@@ -38,6 +38,8 @@ class Settings:
     # Tracker
     schema: str | None = None  # an SGD schema or an ontology.json, which decides slots' kinds and known values
     start_from: str | None = "auto"  # a tracker to adapt; auto is the shipped one, for small data on its encoder
+    mistakes: float = 0.15  # turns that start from a state with a mistake to repair
+    variants: int | None = None  # copies of each dialogue with other values
     relabel: bool = False  # a first, short run adds the updates that the labels omit
 
     def updated(self, **changes: Any) -> "Settings":
@@ -85,6 +87,8 @@ PRESETS = {
             clear_slots=False,
             map_values=False,
             start_from=None,
+            mistakes=0,
+            variants=0,
             source_weight=1.0,
             context_length=512,
             dropout=0.3,

@@ -18,6 +18,7 @@ from ..parallel import process_state, shared_map
 from .augmentation import Augmenter, hide_pieces
 from .calibration import calibrate_tagger
 from .data import TrainingData
+from .invention import whole_words
 from .loop import Batch, Job, Row
 from .settings import Settings
 
@@ -54,7 +55,7 @@ class TaggerTraining:
             epochs=settings.epochs or int(np.clip(round(30_000 / per_epoch), 4, 20)),
         )
         can_invent = contextual and "mlm" not in features and (data.store is None or features == {"encoder"})
-        self.augment = Augmenter(rows, _whole_words(processor.tokenizer) if can_invent else [], settings)
+        self.augment = Augmenter(rows, whole_words(processor.tokenizer) if can_invent else [], settings)
         held_rows = self._rows(self.held)
         self._prepare_features(data, rows, held_rows, [turn.text for part in (*parts, self.held) for turn in part])
         self.job = Job(self.model, rows, weights, lambda row: len(row["words"]), self._collate, held_rows, self._score)
@@ -110,10 +111,3 @@ class TaggerTraining:
 
 def _distinct(turns: list[Labelled]) -> list[Labelled]:
     return list({turn.text: turn for turn in turns if turn.text.strip()}.values())
-
-
-def _whole_words(tokenizer: Any) -> list[str]:
-    """The encoder's own vocabulary, which is roughly in order of frequency, less its commonest words."""
-    tokens = [token.lstrip("Ġ▁") for token in tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))]
-    words = [token for token in tokens if len(token) > 2 and token.isascii() and token.isalpha()]
-    return words[len(words) // 200 :]

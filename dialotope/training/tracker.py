@@ -15,10 +15,13 @@ from ..modeling.resources import public_model
 from ..parallel import process_state, shared_map
 from .augmentation import hide_pieces
 from .data import TrainingData
+from .dialogue_variants import DialogueVariants
+from .invention import invented_values, whole_words
 from .loop import Batch, Job, Row
 from .settings import MINILM, Settings
 from .slots import infer_slots
 
+_SMALL = 25_000  # user turns; less data gets a warm start and made-up variants
 _BIASES = {"none": (-0.5, -1.0, -1.5, -2.0), "inform": (0.5, 1.0, 1.5, 2.0), "dontcare": (0.5, 1.0, 1.5, 2.0)}
 
 
@@ -61,22 +64,27 @@ class TrackerTraining:
         self.model = CpmBertForStateTracking.from_encoder(settings.encoder, **config)
         self.model.processor.polytope = self.polytope = polytope
         self.held = data.validation_sample(settings.validation_examples)
-        rows, held_rows = (
-            [row for dialogue in part for row in self.model.processor.examples(turns_of(dialogue))]
-            for part in (data.dialogues, self.held)
-        )
+        processor = self.model.processor
+        turns = sum(len(dialogue.user_turns()) for dialogue in data.dialogues)
+        copies = min(8, _SMALL // turns) if settings.variants is None else settings.variants
+        invented = invented_values(whole_words(processor.tokenizer), settings.seed)
+        vary = DialogueVariants(processor.slots, invented, settings.mistakes, settings.seed)
+        dialogues = data.dialogues + [vary.with_other_values(dialogue) for dialogue in data.dialogues * copies]
+        rows = [row for dialogue in dialogues for row in processor.examples(turns_of(dialogue), vary.with_mistake)]
+        held_rows = [row for dialogue in self.held for row in processor.examples(turns_of(dialogue))]
         start = settings.start_from
         if start == "auto":
-            start = "multiwoz" if settings.encoder == MINILM and len(rows) < 20_000 else None
+            start = "multiwoz" if settings.encoder == MINILM and turns < _SMALL else None
         if start:
             _adopt(self.model, CpmBertForStateTracking.from_pretrained(start))
         on_gpu = process_state().device.type == "cuda"
-        per_epoch = min(len(rows), settings.examples_per_epoch or (len(rows) if on_gpu else 20_000))
+        per_epoch = min(len(rows), settings.examples_per_epoch or (turns if on_gpu else min(turns, 20_000)))
         self.settings = settings.updated(
             start_from=start,
+            variants=copies,
             examples_per_epoch=per_epoch,
             batch_size=settings.batch_size or (64 if on_gpu and per_epoch > 20_000 else 16),
-            epochs=settings.epochs or (10 if on_gpu and per_epoch > 2000 else int(np.clip(round(24_000 / per_epoch), 4, 30))),
+            epochs=settings.epochs or (10 if on_gpu and per_epoch > 2000 else int(np.clip(round(30_000 / per_epoch), 4, 30))),
         )
         weights = [1.0 if row["updates"] else 0.5 for row in rows]
         self.job = Job(self.model, rows, weights, lambda row: len(row["input_ids"]), self._collate, held_rows, self._score)

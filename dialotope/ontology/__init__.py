@@ -1,0 +1,1 @@
+"""From mentions of terms to slots, and from an edited ontology back to labels."""

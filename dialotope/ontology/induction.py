@@ -1,0 +1,101 @@
+"""From mentions to the list of terms and the ontology."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ..datasets_scripts.kinds import common_kind
+from ..metrics.term_match.term_scores import term_key
+from .grouping import Labels, average_linkage, centres, group
+from .mentions import Mention, MentionFinder
+from .naming import domain_names, slot_name, unique
+from .schema import Example, Ontology, Slot, Value
+from .variants import canonical_spellings
+
+_EXAMPLES, _EXAMPLE_REACH = 12, 150
+_CLOSED_VALUES = 12
+_ONE_DOMAIN = 0.3  # the least mean similarity between the topics of two groups of slots in one domain
+
+
+@dataclass
+class Term:
+    text: str
+    count: int
+    dialogues: int
+    score: float  # the mean over its mentions
+    slot: str  # the one that most of its mentions are in, if any is
+    example: str
+    mentions: list[int]
+
+
+def example(mention: Mention) -> Example:
+    """The mention in its turn, of which a very long one gives only the surrounding words."""
+    left = max(0, mention.start - _EXAMPLE_REACH)
+    text = mention.text[left : mention.end + _EXAMPLE_REACH]
+    return Example(text, mention.start - left, mention.end - left, mention.question[-2 * _EXAMPLE_REACH :])
+
+
+def induce(mentions: Sequence[Mention], vectors: torch.Tensor, finder: MentionFinder) -> tuple[Ontology, list[Term], list[str]]:
+    """The ontology, the terms by falling count, and each mention's slot (or "")."""
+    spelt = canonical_spellings(Counter(mention.value for mention in mentions))
+    values = [spelt[mention.value] for mention in mentions]
+    labels = group(vectors, values, [mention[:2] for mention in mentions])
+    members = [np.flatnonzero(labels == label).tolist() for label in range(labels.max(initial=-1) + 1)]
+    domains = average_linkage(centres(finder.similarity.topic(vectors), labels), _ONE_DOMAIN)
+    order = list(dict.fromkeys(domains.tolist()))
+    grouped = [[mentions[i] for own, d in zip(members, domains) if d == domain for i in own] for domain in order]
+    names = dict(zip(order, domain_names(grouped)))
+    slots: list[Slot] = []
+    for own, domain in zip(members, domains.tolist()):
+        found = [mentions[index] for index in own]
+        slot = Slot("", names[domain], values=_values(found, spelt), examples=_examples(found))
+        slot.kind = _kind(slot.values)
+        slot.name = unique(f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, finder.context)}", [s.name for s in slots])
+        slots.append(slot)
+    assigned = _slot_names(labels, slots)
+    ontology = Ontology(sorted(slots, key=lambda slot: list(names.values()).index(slot.domain)))
+    return ontology, _terms(mentions, values, assigned), assigned
+
+
+def _slot_names(labels: Labels, slots: Sequence[Slot]) -> list[str]:
+    return [slots[label].name if label >= 0 else "" for label in labels.tolist()]
+
+
+def _values(mentions: Sequence[Mention], spelt: dict[str, str]) -> list[Value]:
+    values: dict[str, Value] = {}
+    for spelling, count in Counter(mention.value for mention in mentions).most_common():
+        value = values.setdefault(spelt[spelling], Value(spelt[spelling]))
+        value.count += count
+        value.variants += [spelling] * (spelling != value.text)
+    return sorted(values.values(), key=lambda value: -value.count)
+
+
+def _kind(values: Sequence[Value]) -> str:
+    total = sum(value.count for value in values)
+    covered = sum(value.count for value in values[:_CLOSED_VALUES] if value.count > 1)
+    closed = covered >= 0.9 * total and total >= 2.5 * len(values)
+    return common_kind(v.text for v in values for _ in range(min(v.count, 5))) or ("closed" if closed else "open")
+
+
+def _examples(mentions: Sequence[Mention]) -> list[Example]:
+    """A fair sample of the surer half, since `label` decides by them."""
+    distinct = sorted({(m.text, m.start): m for m in mentions}.values(), key=lambda m: -m.score)
+    surer = distinct[: max(_EXAMPLES, len(distinct) // 2)]
+    return [example(mention) for mention in random.Random(0).sample(surer, min(len(surer), _EXAMPLES))]
+
+
+def _terms(mentions: Sequence[Mention], values: Sequence[str], slots: Sequence[str]) -> list[Term]:
+    members = defaultdict(list)
+    for index, value in enumerate(values):
+        members[value].append(index)
+    terms = []
+    for text, own in members.items():
+        best = max(own, key=lambda i: (len(mentions[i].text) > len(text) + 12, mentions[i].score))
+        slot = next((name for name, _ in Counter(slots[i] for i in own if slots[i]).most_common(1)), "")
+        score = round(sum(mentions[i].score for i in own) / len(own), 3)
+        terms.append(Term(text, len(own), len({mentions[i].dialogue for i in own}), score, slot, example(mentions[best]).text, own))
+    return sorted(terms, key=lambda term: (-term.count, -term.score, term_key(term.text)))

@@ -1,0 +1,139 @@
+"""A vector for each mention, such that mentions of one slot lie close: by what is said, its role, and the topic."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..datasets_scripts.dialogue import SYSTEM, Dialogue
+from ..modeling.words import split_words
+
+WEIGHTS = Path(__file__).parents[1] / "shipped" / "mentions" / "similarity.safetensors"
+PARTS = ("state", "value", "left", "right", "question", "utterance", "topic")
+_EARLIER, _LATER, _REACH = 0.8, 0.55, 12  # how a turn's weight in the topic fades with its distance
+_QUESTION_WORDS = 16
+
+
+class Place(NamedTuple):
+    """A mention in a list of dialogues."""
+
+    dialogue: int
+    turn: int
+    start: int
+    end: int
+
+
+class Context:
+    """Describes a mention's surroundings as bags of the tagger's word embeddings, which needs no encoder pass."""
+
+    def __init__(self, tagger: Any, rarity: Tensor) -> None:
+        self.embeddings = functional.normalize(tagger.model.encoder.get_input_embeddings().weight.detach().float().cpu())
+        self.pieces, self.rarity = tagger.processor.pieces, rarity
+
+    def _bags(self, bags: Sequence[Sequence[int]], power: float) -> Tensor:
+        ids = torch.from_numpy(np.fromiter(chain.from_iterable(bags), np.int64))
+        offsets = torch.tensor([0, *map(len, bags)]).cumsum(0)[:-1]
+        return functional.embedding_bag(ids, self.embeddings, offsets, mode="sum", per_sample_weights=self.rarity[ids] ** power)
+
+    def phrases(self, texts: Sequence[str]) -> Tensor:
+        bags = [list(chain.from_iterable(self.pieces(split_words(text)[0]))) for text in texts]
+        return functional.normalize(self._bags(bags, 0.0))
+
+    def __call__(self, dialogues: Sequence[Dialogue], places: Sequence[Place], states: Tensor) -> Tensor:
+        """(mentions, parts, size), each part of length one or zero. `states` are the encoder's for the mentions."""
+
+        @lru_cache(maxsize=4096)
+        def ids(text: str) -> list[int]:
+            return list(chain.from_iterable(self.pieces(split_words(text)[0])))
+
+        spans: dict[tuple[int, int], list[Place]] = {}
+        for place in places:
+            spans.setdefault(place[:2], []).append(place)
+        rows: dict[tuple[int, int], int] = {}
+        frames: list[list[int]] = []  # each turn without its terms
+        entries: list[tuple[int, int, float]] = []
+        bags: dict[str, list[list[int]]] = {name: [] for name in ("value", "left", "right", "question")}
+        for number, (at, index) in enumerate(spans):
+            turns = dialogues[at].turns
+            for other in range(max(0, index - _REACH), min(len(turns), index + _REACH // 3 + 1)):
+                if (at, other) not in rows:
+                    rows[at, other] = len(frames)
+                    frames.append(ids(_without(turns[other].text, spans.get((at, other), ()))))
+                entries.append((number, rows[at, other], _EARLIER ** (index - other) if other <= index else _LATER ** (other - index)))
+        for at, index, start, end in places:
+            text, asked = dialogues[at].turns[index].text, question(dialogues[at], index)
+            bags["value"].append(ids(text[start:end]))
+            bags["left"].append((left := ids(text[max(0, start - 40) : start]))[-3:] + left[-1:] * 2)
+            bags["right"].append((right := ids(text[end : end + 40]))[:2] + right[:1])
+            bags["question"].append(ids(asked)[-_QUESTION_WORDS:])
+        frame_vectors = self._bags(frames, 1.0)
+        targets, sources, weights = map(torch.tensor, zip(*entries))
+        offsets = torch.searchsorted(targets, torch.arange(len(spans)))
+        topics = functional.embedding_bag(sources, frame_vectors, offsets, mode="sum", per_sample_weights=weights)
+        numbers = {turn: number for number, turn in enumerate(spans)}
+        parts = {name: self._bags(found, 0.3 * (name == "question")) for name, found in bags.items()}
+        parts |= {"state": states, "utterance": frame_vectors[[rows[place[:2]] for place in places]]}
+        parts["topic"] = topics[[numbers[place[:2]] for place in places]]
+        return functional.normalize(torch.stack([parts[name] for name in PARTS], 1), dim=-1)
+
+
+def question(dialogue: Dialogue, turn: int) -> str:
+    return dialogue.turns[turn - 1].text if turn and dialogue.turns[turn - 1].speaker == SYSTEM else ""
+
+
+def _without(text: str, spans: Sequence[Place]) -> str:
+    edges = [0, *(edge for span in sorted(spans) for edge in (span.start, span.end)), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2]))
+
+
+class Similarity(nn.Module):
+    """A trained view of a mention, beside plain views that keep what training never had to tell apart."""
+
+    rarity: Tensor
+    mean: Tensor
+    axes: Tensor
+    shares: Tensor
+
+    def __init__(self, vocabulary: int, size: int, trained: int = 96, plain: int = 96) -> None:
+        super().__init__()
+        self.network = nn.Sequential(nn.Dropout(0.2), nn.Linear(len(PARTS) * size, 384), nn.GELU(), nn.Linear(384, trained))
+        self.register_buffer("rarity", torch.ones(vocabulary))  # a piece's weight in a bag
+        self.register_buffer("mean", torch.zeros(len(PARTS), size))
+        self.register_buffer("axes", torch.zeros(len(PARTS), size, plain))
+        self.register_buffer("shares", torch.ones(1 + len(PARTS)))  # of the trained view and of each part
+
+    def centred(self, parts: Tensor) -> Tensor:
+        return (parts - self.mean) * parts.any(-1, keepdim=True)
+
+    def trained_view(self, parts: Tensor) -> Tensor:
+        return functional.normalize(self.network(self.centred(parts).flatten(1) * 8))
+
+    def views(self, parts: Tensor) -> list[Tensor]:
+        plain = functional.normalize(torch.einsum("nps,psk->pnk", self.centred(parts), self.axes), dim=-1)
+        return [self.trained_view(parts), *plain]
+
+    def forward(self, parts: Tensor) -> Tensor:
+        """(mentions, size) of length one."""
+        return joined(self.views(parts), self.shares.tolist())
+
+    def topic(self, vectors: Tensor) -> Tensor:
+        """The part of `forward`'s vectors that describes the topic, which comes last."""
+        return vectors[:, -self.axes.shape[-1] :]
+
+    @classmethod
+    def load(cls, path: Path = WEIGHTS) -> "Similarity":
+        weights = load_file(path)
+        model = cls(len(weights["rarity"]), weights["mean"].shape[1])
+        model.load_state_dict(weights)
+        return model.eval().requires_grad_(False)
+
+
+def joined(views: Sequence[Tensor], shares: Sequence[float]) -> Tensor:
+    return functional.normalize(torch.cat([view * share**0.5 for view, share in zip(views, shares) if share], 1))

@@ -1,0 +1,1 @@
+"""The files that people pass around: terms.csv and report.html."""
