@@ -15,7 +15,7 @@ from .experiments.states import train_tracker
 TAGGER = preset("tagger", "default").updated(
     branches=["encoder", "image"], epochs=4, examples_per_epoch=90_000, batch_size=192, learning_rate=2e-4, calibrate=False, validation_examples=1500
 )
-TRACKER = preset("tracker", "default").updated(epochs=10, examples_per_epoch=42_000, batch_size=96, learning_rate=3e-4, patience=10)
+TRACKER = preset("tracker", "default").updated(epochs=6, examples_per_epoch=42_000, batch_size=96, learning_rate=3e-4)
 # What the two ontology folds never see: whole corpora, and domains of SGD.
 FOLDS = {
     "fold-dev": ("hwu64", "restaurant8k", "Buses", "Homes", "Banks", "Media"),

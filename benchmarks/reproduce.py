@@ -16,7 +16,7 @@ from .experiments.budgets import BUDGETS, Budget
 
 
 def runs(budget: Budget) -> dict[str, Callable[[Budget, Path], dict[str, Any]]]:
-    found: dict[str, Any] = {"terms-mlm": terms.mlm_examples}
+    found: dict[str, Any] = {"terms-mlm": terms.mlm_examples, "ours-best": zero_shot.best_recipe}
     found |= {f"terms-{name}": partial(terms.across_corpora, name) for name in ("multiwoz-2.1", "sgd")}
     found |= {f"terms-without-{domain}": partial(terms.leave_domain_out, domain) for domain in terms.DOMAINS}
     found |= {f"states-{name}-0": partial(states.tracking, "paper", name, 100, 0) for name in ("attention", "coefficients")}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dialotope import Dialogue, pipeline
-from dialotope.datasets_scripts.labels import labelled_turns
+from dialotope.datasets_scripts.labels import domains, labelled_turns
 from dialotope.training.calibration import above, best_probabilities, candidates, choose_modes, gold_keys, set_scores
 from dialotope.training.run import run_training
 from dialotope.training.settings import preset
@@ -14,6 +14,7 @@ from dialotope.training.settings import preset
 from ..corpora import HUMAN_WRITTEN, corpus, training_data
 from .budgets import Budget
 
+_LEFT_OUT = "attraction"
 _TOPOLOGY = "image+codensity+wasserstein"
 DESIGNS = {
     "separate": {"branches": ["encoder", _TOPOLOGY]},  # also gives the encoder alone, since branches share nothing
@@ -53,6 +54,18 @@ def _figures(dev: list[Evidence], test: Evidence) -> dict[str, Any]:
         "recall_at_half": recall_at_precision(next(iter(test[0].values())), test[1]),
         **{name: mode_scores(test, mode) for name, mode in modes.items()},
     }
+
+
+def best_recipe(budget: Budget, folder: Path) -> dict[str, Any]:
+    """The design with the best dev F1. A left-out domain of MultiWOZ has half the say in its thresholds."""
+    inside, dev = ([d for d in corpus("multiwoz-2.1", split) if _LEFT_OUT not in domains(d)] for split in ("train", "dev"))
+    settings = preset("tagger", "default").updated(**budget.zero_shot, **DESIGNS["hidden"])
+    model, record = run_training("tagger", training_data({"multiwoz-2.1": inside}, dev), settings, folder)
+    tagger = pipeline("term-extraction", model)
+    outside = evidence(tagger, [d for d in corpus("multiwoz-2.1", "train") if _LEFT_OUT in domains(d)], count_names=True)
+    others = [evidence(tagger, corpus(name, "dev")) for name in HUMAN_WRITTEN]
+    test = evidence(tagger, corpus("sgd"), count_names=True)
+    return {"record": record, "designs": {"best": _figures(others + [outside] * len(others), test)}}
 
 
 def zero_shot(design: str, seed: int, budget: Budget, folder: Path) -> dict[str, Any]:

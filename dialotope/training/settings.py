@@ -38,7 +38,7 @@ class Settings:
     # Tracker
     schema: str | None = None  # an SGD schema or an ontology.json, which decides slots' kinds and known values
     start_from: str | None = "auto"  # a tracker to adapt; auto is the shipped one, for small data on its encoder
-    mistakes: float = 0.15  # turns that start from a state with a mistake to repair
+    mistakes: float | None = None  # the share of turns that start from a state with a mistake to repair
     variants: int | None = None  # copies of each dialogue with other values
     relabel: bool = False  # a first, short run adds the updates that the labels omit
 

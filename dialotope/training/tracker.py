@@ -21,7 +21,7 @@ from .loop import Batch, Job, Row
 from .settings import MINILM, Settings
 from .slots import infer_slots
 
-_SMALL = 25_000  # user turns; less data gets a warm start and made-up variants
+_SMALL = 25_000  # user turns; less data gets a warm start, made-up variants and mistakes to repair
 _BIASES = {"none": (-0.5, -1.0, -1.5, -2.0), "inform": (0.5, 1.0, 1.5, 2.0), "dontcare": (0.5, 1.0, 1.5, 2.0)}
 
 
@@ -68,7 +68,8 @@ class TrackerTraining:
         turns = sum(len(dialogue.user_turns()) for dialogue in data.dialogues)
         copies = min(8, _SMALL // turns) if settings.variants is None else settings.variants
         invented = invented_values(whole_words(processor.tokenizer), settings.seed)
-        vary = DialogueVariants(processor.slots, invented, settings.mistakes, settings.seed)
+        mistakes = 0.15 * (turns < _SMALL) if settings.mistakes is None else settings.mistakes
+        vary = DialogueVariants(processor.slots, invented, mistakes, settings.seed)
         dialogues = data.dialogues + [vary.with_other_values(dialogue) for dialogue in data.dialogues * copies]
         rows = [row for dialogue in dialogues for row in processor.examples(turns_of(dialogue), vary.with_mistake)]
         held_rows = [row for dialogue in self.held for row in processor.examples(turns_of(dialogue))]
@@ -82,9 +83,10 @@ class TrackerTraining:
         self.settings = settings.updated(
             start_from=start,
             variants=copies,
+            mistakes=mistakes,
             examples_per_epoch=per_epoch,
             batch_size=settings.batch_size or (64 if on_gpu and per_epoch > 20_000 else 16),
-            epochs=settings.epochs or (10 if on_gpu and per_epoch > 2000 else int(np.clip(round(30_000 / per_epoch), 4, 30))),
+            epochs=settings.epochs or (6 if on_gpu and per_epoch > 2000 else int(np.clip(round(30_000 / per_epoch), 4, 30))),
         )
         weights = [1.0 if row["updates"] else 0.5 for row in rows]
         self.job = Job(self.model, rows, weights, lambda row: len(row["input_ids"]), self._collate, held_rows, self._score)
