@@ -6,7 +6,6 @@ python -m benchmarks.ontology [fold-test|fold-dev]. The settings were chosen on 
 import json
 import sys
 from collections import Counter, defaultdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,16 +28,16 @@ from dialotope.training.similarity import train_similarity
 from dialotope.training.tracker import score_states
 
 from .corpora import HUMAN_WRITTEN, corpus
-from .recipes import LEFT_OUT, trained, training_parts
+from .recipes import LEFT_OUT, RUNS, trained, training_parts
 
-RUNS = Path("runs/models")
+
 LABELLED_SERVICE = {"fold-dev": "Buses_2", "fold-test": "Events_2"}
 
 
 def finder(name: str) -> MentionFinder:
     """The tagger `name`, with a similarity that was trained on the same data."""
-    tagger, file = dialotope.pipeline("term-extraction", trained(name, RUNS)), RUNS / f"{name}-similarity.safetensors"
-    tagger.model.config.modes["balanced"] = dialotope.TopologicalTaggerConfig.from_pretrained(dialotope.locate("default")).modes["balanced"]
+    tagger, file = dialotope.pipeline("term-extraction", trained(name)), RUNS / f"{name}-similarity.safetensors"
+    tagger.model.config.modes["balanced"] = {"encoder": 0.4}
     if not file.exists():
         weights = train_similarity(tagger, list(training_parts(LEFT_OUT[name]).values())).state_dict()
         save_file({key: value.half() for key, value in weights.items()}, file)

@@ -12,6 +12,7 @@ from dialotope.training.settings import preset
 from .corpora import HUMAN_WRITTEN, corpus, training_data
 from .experiments.states import train_tracker
 
+RUNS = Path("runs/models")
 TAGGER = preset("tagger", "default").updated(
     branches=["encoder", "image"], epochs=4, examples_per_epoch=90_000, batch_size=192, learning_rate=2e-4, calibrate=False, validation_examples=1500
 )
@@ -33,9 +34,9 @@ def without_domains(dialogues: list[Dialogue], left_out: tuple[str, ...]) -> lis
     return [d for d in dialogues if not any(domain.split("_")[0] in left_out for domain in domains(d))]
 
 
-def trained(name: str, runs: Path) -> Path:
+def trained(name: str) -> Path:
     """The folder of "multiwoz" or of a tagger in LEFT_OUT, which is trained if it is not there yet."""
-    folder = runs / name
+    folder = RUNS / name
     if not (folder / RECORD_FILE).exists():
         folder.mkdir(parents=True, exist_ok=True)
         if name == "multiwoz":

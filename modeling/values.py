@@ -10,7 +10,7 @@ DONTCARE = "dontcare"
 BOOLEANS = ({"yes", "no"}, {"true", "false"})
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
-_CLOCK = re.compile(r"(\d\d?)(?:[:.]?([0-5]\d))?(?:oclock)?(am|pm|inthemorning|intheafternoon|intheevening|atnight)?")
+_CLOCK = re.compile(r"(\d\d?)(?:[:.]?([0-5]\d))?(?:oclock|hrs|hours|h)?(am|pm|inthemorning|intheafternoon|intheevening|atnight)?")
 _CLOSE = 0.8
 
 
@@ -44,7 +44,7 @@ def closeness(said: str, known: str) -> float:
         return 0.0
     matcher = SequenceMatcher(None, said, known, autojunk=False)
     ratio = matcher.ratio() if matcher.real_quick_ratio() >= _CLOSE and matcher.quick_ratio() >= _CLOSE else 0.0
-    return max(ratio, _CLOSE * (known.startswith(said) or (len(known) > 4 and said.startswith(known))))
+    return max(ratio * (ratio >= _CLOSE), _CLOSE * (said in known or (len(known) > 4 and known in said)))
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,18 @@ class Slot:
         if said in self.known and (self.closed or self.snap or self.known[said].lower() == text.lower()):
             return self.known[said]
         if self.snap:
-            ranked = sorted(((closeness(said, known), value) for known, value in self.known.items()), reverse=True)
-            if ranked and ranked[0][0] >= _CLOSE and (len(ranked) == 1 or ranked[0][0] > _CLOSE or ranked[1][0] < _CLOSE):
-                return ranked[0][1]
+            near = sorted((score, value) for known, value in self.known.items() if (score := closeness(said, known)))
+            if len(near) == 1 or (near and near[-1][0] > _CLOSE):
+                return near[-1][1]
         return said if said.isdigit() and self.closed else text.lower() if self.lower else text
+
+    def expects(self, value: str) -> bool:
+        """Whether a resolved value is of the sort that this slot has held."""
+        if self.times:
+            return clock(key(value)) is not None
+        if self.closed and value.isdigit():
+            return any(known.isdigit() for known in self.known)
+        return not (self.closed or self.snap) or key(value) in self.known
 
     def find(self, value: str, words: Sequence[str]) -> list[tuple[int, int]]:
         """The first and last word of each run that spells `value`."""

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from ..loading import Model, pipeline
 from ..modeling.configuration_tracker import ACTIONS, INFORM, NONE, SPAN
-from ..modeling.pipeline_states import best_span
+from ..modeling.pipeline_states import best_spans
 from ..modeling.processing_tracker import Turns
 from ..modeling.steps import Memory, spoken_by
 from .figures import heat_map
@@ -91,7 +91,7 @@ def _explained(tracker: Any, inputs: dict[str, Tensor], slot: str, name: str) ->
         output = tracker.model(**inputs)
     action = int(output.logits[0, number, 1:].argmax()) + 1
     inside = spoken_by(inputs["segment_ids"][0], "system" if action == INFORM else "user")
-    first, last = best_span(output.start_logits[0, number], output.end_logits[0, number], inside)
+    _, first, last = (best_spans(output.start_logits[0, number], output.end_logits[0, number], inside) or [(0, 0, 0)])[0]
 
     def outputs(values: Tensor) -> Tensor:
         found = tracker.model(**{key: v.expand(len(values), *v.shape[1:]) for key, v in inputs.items()} | {name: values})

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -14,15 +13,11 @@ from torch import Tensor
 
 Labels = NDArray[np.int64]
 _SAMPLE = 3000
-
-
-@dataclass(frozen=True)
-class Grouping:
-    together: float = 0.45  # the least mean similarity between two groups that join
-    member: float = 0.5  # the least similarity of a mention to its slot's centre
-    alike: float = 0.45  # the least similarity of two centres that may merge for sharing values
-    shared: float = 0.5  # and the least share of the smaller one's mentions whose values the other has
-    share: float = 0.003  # the least share of all mentions in a slot
+_TOGETHER = 0.43  # the least mean similarity between two groups that join
+_MEMBER = 0.66  # the least similarity of a mention to its slot's centre
+_ALIKE = 0.46  # the least similarity of two centres that may merge for sharing values
+_SHARED = 0.69  # and the least share of the overlap in values that two samples of one slot would have
+_SMALLEST = 0.004  # the least share of all mentions in a slot
 
 
 def average_linkage(vectors: Tensor, together: float) -> Labels:
@@ -54,19 +49,18 @@ def _large(labels: Labels, fewest: float) -> Labels:
     return numbers[labels]
 
 
-def group(vectors: Tensor, values: Sequence[str], turns: Sequence[Hashable], settings: Grouping | None = None) -> Labels:
+def group(vectors: Tensor, values: Sequence[str], turns: Sequence[Hashable]) -> Labels:
     """Each mention's slot, or -1. `values` are the mentions' terms, and `turns` tell which were said together."""
-    settings = settings or Grouping()
     sample = np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]
-    seeds = _large(average_linkage(vectors[sample].float(), settings.together), 2)
+    seeds = _large(average_linkage(vectors[sample].float(), _TOGETHER), 2)
     if seeds.max(initial=-1) < 0:
         return np.full(len(vectors), -1)
-    labels = _assign(vectors, centres(vectors[sample], seeds), settings.member)
-    labels = _merge_by_values(_large(labels, 2), vectors, values, turns, settings)
-    return _large(labels, max(2 + (len(vectors) > 100), min(settings.share * len(vectors), 200)))
+    labels = _assign(vectors, centres(vectors[sample], seeds), _MEMBER)
+    labels = _merge_by_values(_large(labels, 2), vectors, values, turns)
+    return _large(labels, max(2 + (len(vectors) > 100), min(_SMALLEST * len(vectors), 200)))
 
 
-def _merge_by_values(labels: Labels, vectors: Tensor, values: Sequence[str], turns: Sequence[Hashable], settings: Grouping) -> Labels:
+def _merge_by_values(labels: Labels, vectors: Tensor, values: Sequence[str], turns: Sequence[Hashable]) -> Labels:
     """Joins like groups that draw on the same values, unless they are often said together, as from and to are."""
     middles = centres(vectors, labels)
     counts: list[Counter[str]] = [Counter() for _ in middles]
@@ -82,10 +76,12 @@ def _merge_by_values(labels: Labels, vectors: Tensor, values: Sequence[str], tur
     for small in reversed(range(len(middles))):  # groups are numbered from the largest
         size = counts[small].total()
         for large in np.argsort(-similarity[small, :small]):
-            if similarity[small, large] < settings.alike:
+            if similarity[small, large] < _ALIKE:
                 break
             shared = sum(count for value, count in counts[small].items() if value in counts[large])
-            if shared >= settings.shared * size and together[small, large] <= 0.05 * size:
+            # Good and Turing's chance that a new mention of the large group itself has a value that it already has
+            expected = 1 - sum(count == 1 for count in counts[large].values()) / (counts[large].total() + 1)
+            if shared >= max(1, _SHARED * expected * size) and together[small, large] <= 0.05 * size:
                 into[into == small] = large
                 counts[large] += counts[small]
                 together[large] = together[:, large] = together[large] + together[small]

@@ -12,7 +12,7 @@ from ..datasets_scripts.kinds import common_kind
 from ..metrics.term_match.term_scores import term_key
 from .grouping import Labels, average_linkage, centres, group
 from .mentions import Mention, MentionFinder
-from .naming import domain_names, slot_name, unique
+from .naming import asked_for, domain_names, slot_name, unique
 from .schema import Example, Ontology, Slot, Value
 from .variants import canonical_spellings
 
@@ -49,12 +49,13 @@ def induce(mentions: Sequence[Mention], vectors: torch.Tensor, finder: MentionFi
     order = list(dict.fromkeys(domains.tolist()))
     grouped = [[mentions[i] for own, d in zip(members, domains) if d == domain for i in own] for domain in order]
     names = dict(zip(order, domain_names(grouped)))
+    asked = dict(zip(order, map(asked_for, grouped)))
     slots: list[Slot] = []
     for own, domain in zip(members, domains.tolist()):
         found = [mentions[index] for index in own]
         slot = Slot("", names[domain], values=_values(found, spelt), examples=_examples(found))
         slot.kind = _kind(slot.values)
-        slot.name = unique(f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, finder.context)}", [s.name for s in slots])
+        slot.name = unique(f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, asked[domain], finder.context)}", [s.name for s in slots])
         slots.append(slot)
     assigned = _slot_names(labels, slots)
     ontology = Ontology(sorted(slots, key=lambda slot: list(names.values()).index(slot.domain)))

@@ -15,7 +15,7 @@ from .privacy import masked, masked_value
 from .schema import Ontology
 from .similarity import Place
 
-_LEAST = 0.5  # the similarity to some slot's examples that a mention needs
+_LEAST = 0.6  # the similarity to some slot's examples that a mention needs
 _LISTED = 0.08  # added where a slot lists the mention's value
 _TWINS = 0.3  # the share of their values that two slots have in common if only a role tells them apart
 _NEAREST = 4  # examples whose similarity is averaged

@@ -27,7 +27,7 @@ _SAMPLE = 300
 
 def _nouns(text: str, pattern: re.Pattern[str] = _AFTER_ARTICLE) -> set[str]:
     pairs = pattern.findall(text.lower())
-    return {word for pair in pairs for word in pair if word and word not in _PLAIN and (word == pair[0] or pair[0] not in _PLAIN or pair[0] in ("preferred", "new", "good"))}
+    return {word for first, second in pairs if (word := second if first in _PLAIN else first) and word not in _PLAIN}
 
 
 def _sample(mentions: Sequence[Mention]) -> Sequence[Mention]:
@@ -42,7 +42,9 @@ def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
     """For each domain, the noun that is most its own: frequent there, and rare elsewhere and in English at large."""
     english, shares = get_frequency_dict("en", "small"), []
     for mentions in map(_sample, domains):
-        counts = Counter(word for m in mentions for word in sorted(_nouns(_frame(m)) | _nouns(m.question[-300:])))
+        nouns = {word.removesuffix("s") for m in mentions for word in _nouns(_frame(m)) | _nouns(m.question[-300:])}
+        said = (word for m in mentions for word in dict.fromkeys(re.findall("[a-z]{3,}", _frame(m).lower())))
+        counts = Counter(word for word in said if word.removesuffix("s") in nouns and word not in _PLAIN)
         shares.append({word: count / len(mentions) for word, count in counts.items()})
     names: list[str] = []
     for own in shares:
@@ -55,8 +57,16 @@ def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
     return names
 
 
-def slot_name(mentions: Sequence[Mention], kind: str, domain: str, context: Context) -> str:
-    """A role word if the mentions mostly follow one, and then a noun for what the values are."""
+def asked_for(mentions: Sequence[Mention]) -> list[str]:
+    counts = Counter(word for m in _sample(mentions) for word in sorted(_nouns(m.question[-300:], _ASKED_FOR)))
+    return [word for word, _ in counts.most_common(20)]
+
+
+def slot_name(mentions: Sequence[Mention], kind: str, domain: str, asked: list[str], context: Context) -> str:
+    """A role word if the mentions mostly follow one, and then a noun for what the values are.
+
+    The noun is one that stands near the mentions, or one that the system `asked` for, and is like the values.
+    """
     mentions = _sample(mentions)
     before = Counter(word for m in mentions for word in re.findall(r"\w+", m.text[max(0, m.start - 30) : m.start].lower().removesuffix("the "))[-1:])
     role = next((word for word, count in before.most_common(1) if word in _ROLES and count > 0.35 * len(mentions)), None)
@@ -66,11 +76,13 @@ def slot_name(mentions: Sequence[Mention], kind: str, domain: str, context: Cont
         evidence.update(dict.fromkeys(sorted(_nouns(m.question[-300:], _ASKED_FOR)), 3))
         evidence.update(sorted(_nouns(_frame(m)) | _nouns(m.question[-300:])))
         evidence.update({after[1]: 4 if kind == "number" else 1} if after and after[1] not in _PLAIN else {})
+    words = list(dict.fromkeys([*(word for word, _ in evidence.most_common(30)), *asked * (kind != "number")]))
+    evidence.update(dict.fromkeys(words, 1 + len(mentions) // 20))
     noun = kind if kind in ("date", "time", "number") else "item"
-    if kind not in ("date", "time") and (words := [word for word, _ in evidence.most_common(30)]):
+    if kind not in ("date", "time") and words:
         values = context.phrases([m.value for m in mentions]).mean(0)
         likeness = (context.phrases(words) @ torch.nn.functional.normalize(values, dim=0)).tolist()
-        weight = 0.0 if kind == "number" else 8.0
+        weight = 0.0 if kind == "number" else 10.0
         noun = max(zip(words, likeness), key=lambda p: math.log(evidence[p[0]]) + weight * p[1] - (p[0] == domain))[0]
     noun = "name" if noun == domain and kind != "number" else noun
     return f"{role}_{noun}" if role else noun

@@ -17,6 +17,8 @@ from ..modeling.words import split_words
 
 WEIGHTS = Path(__file__).parents[1] / "shipped" / "mentions" / "similarity.safetensors"
 PARTS = ("state", "value", "left", "right", "question", "utterance", "topic")
+# The weight of each plain view, where the trained one has 1.
+_SHARES = {"state": 2.0, "value": 0.15, "left": 0.05, "question": 0.25, "topic": 0.65}
 _EARLIER, _LATER, _REACH = 0.8, 0.55, 12  # how a turn's weight in the topic fades with its distance
 _QUESTION_WORDS = 16
 
@@ -99,7 +101,6 @@ class Similarity(nn.Module):
     rarity: Tensor
     mean: Tensor
     axes: Tensor
-    shares: Tensor
 
     def __init__(self, vocabulary: int, size: int, trained: int = 96, plain: int = 96) -> None:
         super().__init__()
@@ -107,7 +108,6 @@ class Similarity(nn.Module):
         self.register_buffer("rarity", torch.ones(vocabulary))  # a piece's weight in a bag
         self.register_buffer("mean", torch.zeros(len(PARTS), size))
         self.register_buffer("axes", torch.zeros(len(PARTS), size, plain))
-        self.register_buffer("shares", torch.ones(1 + len(PARTS)))  # of the trained view and of each part
 
     def centred(self, parts: Tensor) -> Tensor:
         return (parts - self.mean) * parts.any(-1, keepdim=True)
@@ -115,13 +115,13 @@ class Similarity(nn.Module):
     def trained_view(self, parts: Tensor) -> Tensor:
         return functional.normalize(self.network(self.centred(parts).flatten(1) * 8))
 
-    def views(self, parts: Tensor) -> list[Tensor]:
-        plain = functional.normalize(torch.einsum("nps,psk->pnk", self.centred(parts), self.axes), dim=-1)
-        return [self.trained_view(parts), *plain]
-
     def forward(self, parts: Tensor) -> Tensor:
         """(mentions, size) of length one."""
-        return joined(self.views(parts), self.shares.tolist())
+        centred, views = self.centred(parts), [self.trained_view(parts)]
+        for name, share in _SHARES.items():
+            at = PARTS.index(name)
+            views.append(functional.normalize(centred[:, at] @ self.axes[at]) * share**0.5)
+        return functional.normalize(torch.cat(views, 1))
 
     def topic(self, vectors: Tensor) -> Tensor:
         """The part of `forward`'s vectors that describes the topic, which comes last."""
@@ -133,7 +133,3 @@ class Similarity(nn.Module):
         model = cls(len(weights["rarity"]), weights["mean"].shape[1])
         model.load_state_dict(weights)
         return model.eval().requires_grad_(False)
-
-
-def joined(views: Sequence[Tensor], shares: Sequence[float]) -> Tensor:
-    return functional.normalize(torch.cat([view * share**0.5 for view, share in zip(views, shares) if share], 1))

@@ -9,11 +9,11 @@ from typing import Any
 
 from transformers import set_seed
 
+from ..datasets_scripts.dialogue import InputError
 from ..modeling.auto import CpmBertConfig, TopologicalTaggerConfig
 from ..parallel import is_main
 from .data import TrainingData
 from .loop import fit
-from .relabelling import relabel
 from .resume import RESUME_FILE
 from .settings import Settings
 from .tagger import TaggerTraining
@@ -32,23 +32,17 @@ def run_training(kind: str, data: TrainingData, settings: Settings, folder: Path
     if unknown := settings.model.keys() - known:
         raise ValueError(f"a {kind} has no setting {min(unknown)!r}")
     described = json.dumps([asdict(replace(settings, checkpoint_seconds=0)), data.fingerprint()], sort_keys=True)
-
-    def stage(data: TrainingData, settings: Settings, name: str) -> tuple[Any, dict[str, Any]]:
-        set_seed(settings.seed)
-        prepared = training(data, settings, **features)
-        prepared.job.fingerprint = hashlib.sha256(described.encode()).hexdigest()
-        record = fit(prepared.job, prepared.settings, folder / f"{RESUME_FILE}{name}")
-        return prepared, record | {"validation": prepared.finish(), "examples": len(prepared.job.rows)}
-
-    if kind == "tracker" and settings.relabel:
-        first, _ = stage(data, settings.updated(epochs=max(1, (settings.epochs or 9) // 3)), ".first")
-        data = replace(data, train=[relabel(first.pipeline(), part) for part in data.train])
-        features["polytope"] = first.polytope
-    prepared, record = stage(data, settings, "")
+    set_seed(settings.seed)
+    prepared = training(data, settings, **features)
+    if not prepared.job.validation_rows:
+        raise InputError("the validation data has no labelled user turn with any words in it")
+    prepared.job.fingerprint = hashlib.sha256(described.encode()).hexdigest()
+    record = fit(prepared.job, prepared.settings, folder / RESUME_FILE)
+    record |= {"validation": prepared.finish(), "examples": len(prepared.job.rows)}
     shown = asdict(replace(prepared.settings, encoder=prepared.model.config.base_model, schema=settings.schema and Path(settings.schema).name))
     return prepared.model, {"kind": kind, "data": data.sources, "settings": shown, **record}
 
 
 def forget_run(folder: Path) -> None:
-    for file in folder.glob(f"{RESUME_FILE}*") if is_main() else ():
+    for file in folder.glob(".resume.*") if is_main() else ():
         file.unlink()

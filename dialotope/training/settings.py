@@ -40,7 +40,6 @@ class Settings:
     start_from: str | None = "auto"  # a tracker to adapt; auto is the shipped one, for small data on its encoder
     mistakes: float | None = None  # the share of turns that start from a state with a mistake to repair
     variants: int | None = None  # copies of each dialogue with other values
-    relabel: bool = False  # a first, short run adds the updates that the labels omit
 
     def updated(self, **changes: Any) -> "Settings":
         """Names that are not settings go to the model's config."""

@@ -62,7 +62,7 @@ class TrackerTraining:
             polytope = polytope or ConvexPolytope(config.get("rank"), tokenizer, settings.seed).fit(texts)
             config["rank"] = polytope.rank
         self.model = CpmBertForStateTracking.from_encoder(settings.encoder, **config)
-        self.model.processor.polytope = self.polytope = polytope
+        self.model.processor.polytope = polytope
         self.held = data.validation_sample(settings.validation_examples)
         processor = self.model.processor
         turns = sum(len(dialogue.user_turns()) for dialogue in data.dialogues)
@@ -86,7 +86,7 @@ class TrackerTraining:
             mistakes=mistakes,
             examples_per_epoch=per_epoch,
             batch_size=settings.batch_size or (64 if on_gpu and per_epoch > 20_000 else 16),
-            epochs=settings.epochs or (6 if on_gpu and per_epoch > 2000 else int(np.clip(round(30_000 / per_epoch), 4, 30))),
+            epochs=settings.epochs or (6 if on_gpu and per_epoch > 2000 else int(np.clip(round(22_000 / per_epoch), 4, 30))),
         )
         weights = [1.0 if row["updates"] else 0.5 for row in rows]
         self.job = Job(self.model, rows, weights, lambda row: len(row["input_ids"]), self._collate, held_rows, self._score)
@@ -96,11 +96,11 @@ class TrackerTraining:
         batch["input_ids"] = hide_pieces(batch["input_ids"], batch["segment_ids"] > 0, self.settings.word_dropout, mask, rng)
         return batch
 
-    def pipeline(self) -> StateTrackingPipeline:
+    def _pipeline(self) -> StateTrackingPipeline:
         return StateTrackingPipeline(self.model, device=self.model.device)
 
     def _score(self) -> dict[str, float]:
-        scores = score_states(shared_map(self.pipeline(), list(map(turns_of, self.held))), self.held)
+        scores = score_states(shared_map(self._pipeline(), list(map(turns_of, self.held))), self.held)
         return {name: scores[name] for name in ("jga", "last_turn_jga", "slot_f1")}
 
     def finish(self) -> dict[str, float]:
