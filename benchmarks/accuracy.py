@@ -35,7 +35,10 @@ def as_chat(dialogues: list[Dialogue]) -> list[Dialogue]:
         text, spans, at = "", [], 0
         for start, end, slot in [*turn.spans, Span(len(turn.text), len(turn.text))]:
             between = re.sub(r"[.,?!]", "", turn.text[at:start])
-            between, term = (re.sub(r"\w+", lambda m: misspelt(m[0], rng) if rng.random() < 0.1 else m[0], part.lower()) for part in (between, turn.text[start:end]))
+            between, term = (
+                re.sub(r"\w+", lambda m: misspelt(m[0], rng) if rng.random() < 0.1 else m[0], part.lower())
+                for part in (between, turn.text[start:end])
+            )
             spans += [Span(len(text + between), len(text + between + term), slot)] * bool(term)
             text, at = text + between + term, end
         result.append(Dialogue(str(len(result)), [Turn("user", text, spans)]))
@@ -55,13 +58,19 @@ def unseen() -> dict[str, Any]:
     for name in HUMAN_WRITTEN:
         twin, test = dialotope.pipeline("term-extraction", trained(f"without-{name}")), corpus(name, "test")
         twin.model.config.modes, twin.model.config.calibration = shipped.modes, shipped.calibration
-        results[name] = {"clean": _terms(test, twin), "chat": _terms(as_chat(test), twin), "recall mode": _terms(test, twin, "recall")}
+        results[name] = {
+            "clean": _terms(test, twin),
+            "chat": _terms(as_chat(test), twin),
+            "recall mode": _terms(test, twin, "recall"),
+        }
         turns = list(labelled_turns(test))
         for turn, terms in zip(turns, twin([turn.text for turn in turns])):
             scored += [(term["score"], term_key(term["text"]) in gold_keys(turn)) for term in terms]
     scores, right = np.array(scored).T
     bins = {tenth: right[(scores * 10).astype(int) == tenth] for tenth in range(10)}
-    return results | {"share right, and count, by score": {f"0.{k}": [round(v.mean(), 3), len(v)] for k, v in bins.items() if len(v)}}
+    return results | {
+        "share right, and count, by score": {f"0.{k}": [round(v.mean(), 3), len(v)] for k, v in bins.items() if len(v)}
+    }
 
 
 def tracker() -> dict[str, Any]:
@@ -78,7 +87,11 @@ def small_data(service: str = "Flights_1") -> dict[str, Any]:
         started = time.time()
         model = dialotope.train("tracker", logs, Path(scratch, "tracker"))
     seconds, scores = time.time() - started, dialotope.evaluate_states(dialogues[600:], model)
-    return {"seconds": round(seconds), "test_dialogues": len(dialogues) - 600, **{k: scores[k] for k in ("jga", "slot_f1")}}
+    return {
+        "seconds": round(seconds),
+        "test_dialogues": len(dialogues) - 600,
+        **{k: scores[k] for k in ("jga", "slot_f1")},
+    }
 
 
 if __name__ == "__main__":

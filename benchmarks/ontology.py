@@ -30,7 +30,6 @@ from dialotope.training.tracker import score_states
 from .corpora import HUMAN_WRITTEN, corpus
 from .recipes import LEFT_OUT, RUNS, trained, training_parts
 
-
 LABELLED_SERVICE = {"fold-dev": "Buses_2", "fold-test": "Events_2"}
 
 
@@ -46,7 +45,9 @@ def finder(name: str) -> MentionFinder:
 
 def held_out(fold: str) -> dict[str, list[Dialogue]]:
     """The fold's corpora, and the dialogues of SGD train that keep to one service of each of its domains."""
-    services = Counter(s for dialogue in corpus("sgd", "train") for s in domains(dialogue) if s.split("_")[0] in LEFT_OUT[fold])
+    services = Counter(
+        s for dialogue in corpus("sgd", "train") for s in domains(dialogue) if s.split("_")[0] in LEFT_OUT[fold]
+    )
     kept = set({service.split("_")[0]: service for service, _ in reversed(services.most_common())}.values())
     sgd = [dialogue for dialogue in corpus("sgd", "train") if set() < domains(dialogue) <= kept]
     return {name: corpus(name, "test") for name in LEFT_OUT[fold] if name in HUMAN_WRITTEN} | {"sgd-domains": sgd}
@@ -57,8 +58,12 @@ def hdbscan_baseline(dialogues: list[Dialogue], tagger: Any) -> dict[int, list[C
     """Mean-pooled MiniLM vectors of the same mentions, for several least cluster sizes."""
     tokenizer, encoder = AutoTokenizer.from_pretrained(MINILM), AutoModel.from_pretrained(MINILM)
     values, vectors = [], []
-    for lines in chunks(sorted((x for x in dialotope.tag(dialogues, tagger) if x["terms"]), key=lambda x: len(x["text"])), 64):
-        inputs = tokenizer([line["text"] for line in lines], padding=True, return_offsets_mapping=True, return_tensors="pt")
+    for lines in chunks(
+        sorted((x for x in dialotope.tag(dialogues, tagger) if x["terms"]), key=lambda x: len(x["text"])), 64
+    ):
+        inputs = tokenizer(
+            [line["text"] for line in lines], padding=True, return_offsets_mapping=True, return_tensors="pt"
+        )
         for line, offsets, states in zip(lines, inputs.pop("offset_mapping"), encoder(**inputs)[0]):
             for term in line["terms"]:
                 values.append(term["text"])
@@ -67,7 +72,9 @@ def hdbscan_baseline(dialogues: list[Dialogue], tagger: Any) -> dict[int, list[C
     distances, found = torch.cdist(points, points).double().numpy(), {}
     for size in (25, 50, 100):
         labels = HDBSCAN(size, metric="precomputed", copy=True).fit_predict((distances + distances.T) / 2)
-        found[size] = [Counter(v for v, own in zip(values, labels) if own == label) for label in range(labels.max() + 1)]
+        found[size] = [
+            Counter(v for v, own in zip(values, labels) if own == label) for label in range(labels.max() + 1)
+        ]
     return found
 
 
@@ -82,7 +89,9 @@ def matched_scores(predicted: list[list[dict[str, str]]], gold: list[Dialogue]) 
     ours_all, theirs_all = (sorted({pair[side] for pair in agree}) for side in (0, 1))
     pairs = linear_sum_assignment([[agree[a, b] for b in theirs_all] for a in ours_all], maximize=True)
     names = {ours_all[a]: theirs_all[b] for a, b in zip(*pairs)}
-    scores = score_states([[{names.get(s, f"?{s}"): v for s, v in state.items()} for state in own] for own in predicted], gold)
+    scores = score_states(
+        [[{names.get(s, f"?{s}"): v for s, v in state.items()} for state in own] for own in predicted], gold
+    )
     return {name: scores[name] for name in ("slot_f1", "slot_precision", "slot_recall", "jga")}
 
 
@@ -96,8 +105,12 @@ def three_commands(fold: str, model: MentionFinder, train: bool = True) -> dict[
     if train:
         file = RUNS / f"{fold}-labelled.jsonl"
         file.write_text("".join(json.dumps(d.to_json()) + "\n" for d in dialotope.label(logs, ontology, model)))
-        tracker = dialotope.pipeline("state-tracking", dialotope.train("tracker", file, RUNS / f"{fold}-tracker", epochs=2))
-        result["tracker"] = matched_scores(tracker([[{"speaker": t.speaker, "text": t.text} for t in d.turns] for d in test]), test)
+        tracker = dialotope.pipeline(
+            "state-tracking", dialotope.train("tracker", file, RUNS / f"{fold}-tracker", epochs=2)
+        )
+        result["tracker"] = matched_scores(
+            tracker([[{"speaker": t.speaker, "text": t.text} for t in d.turns] for d in test]), test
+        )
     return result
 
 

@@ -14,7 +14,13 @@ from .experiments.states import train_tracker
 
 RUNS = Path("runs/models")
 TAGGER = preset("tagger", "default").updated(
-    branches=["encoder", "image"], epochs=4, examples_per_epoch=90_000, batch_size=192, learning_rate=2e-4, calibrate=False, validation_examples=1500
+    branches=["encoder", "image"],
+    epochs=4,
+    examples_per_epoch=90_000,
+    batch_size=192,
+    learning_rate=2e-4,
+    calibrate=False,
+    validation_examples=1500,
 )
 TRACKER = preset("tracker", "default").updated(epochs=6, examples_per_epoch=42_000, batch_size=96, learning_rate=3e-4)
 # What the two ontology folds never see: whole corpora, and domains of SGD.
@@ -43,7 +49,9 @@ def trained(name: str) -> Path:
             model, record = train_tracker(TRACKER, folder)
         else:
             data = training_data(training_parts(LEFT_OUT[name]), without_domains(corpus("sgd", "dev"), LEFT_OUT[name]))
-            model, record = run_training("tagger", data, TAGGER.updated(**{"branches": ["encoder"]} if name in FOLDS else {}), folder)
+            model, record = run_training(
+                "tagger", data, TAGGER.updated(**{"branches": ["encoder"]} if name in FOLDS else {}), folder
+            )
         model.save_compact(folder)
         (folder / RECORD_FILE).write_text(json.dumps(record, indent=2) + "\n")
         forget_run(folder)

@@ -19,7 +19,9 @@ def runs(budget: Budget) -> dict[str, Callable[[Budget, Path], dict[str, Any]]]:
     found: dict[str, Any] = {"terms-mlm": terms.mlm_examples, "ours-best": zero_shot.best_recipe}
     found |= {f"terms-{name}": partial(terms.across_corpora, name) for name in ("multiwoz-2.1", "sgd")}
     found |= {f"terms-without-{domain}": partial(terms.leave_domain_out, domain) for domain in terms.DOMAINS}
-    found |= {f"states-{name}-0": partial(states.tracking, "paper", name, 100, 0) for name in ("attention", "coefficients")}
+    found |= {
+        f"states-{name}-0": partial(states.tracking, "paper", name, 100, 0) for name in ("attention", "coefficients")
+    }
     found |= {f"states-rank{rank}-0": partial(states.tracking, "paper", "cpm", rank, 0) for rank in (10, 25, 50)}
     for seed in budget.seeds:
         for name in ("baseline", "cpm"):

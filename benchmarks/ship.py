@@ -29,9 +29,14 @@ _NOTES = {
 def held_out_calibration() -> dict:
     found, evidence = {"encoder": [], "image": []}, []
     for name in HUMAN_WRITTEN:
-        twin, turns = dialotope.pipeline("term-extraction", trained(f"without-{name}")), list(labelled_turns(corpus(name, "dev")))
+        twin, turns = (
+            dialotope.pipeline("term-extraction", trained(f"without-{name}")),
+            list(labelled_turns(corpus(name, "dev"))),
+        )
         own = {branch: candidates(twin, turns, branch) for branch in found}
-        evidence.append(({branch: best_probabilities(own[branch]) for branch in own}, set().union(*map(gold_keys, turns))))
+        evidence.append(
+            ({branch: best_probabilities(own[branch]) for branch in own}, set().union(*map(gold_keys, turns)))
+        )
         found = {branch: found[branch] + own[branch] for branch in found}
     return {"modes": choose_modes(evidence), "calibration": {branch: platt(found[branch]) for branch in found}}
 

@@ -34,11 +34,17 @@ class Logs(datasets.ArrowBasedBuilder):
     DEFAULT_CONFIG_NAME = "tda"
     release: ClassVar[str | None] = None
 
-    def __init__(self, data: Inputs | None = None, options: ReadOptions | None = None, count_names: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self, data: Inputs | None = None, options: ReadOptions | None = None, count_names: bool = False, **kwargs: Any
+    ) -> None:
         if (data := data or self.release) is None:
             raise ValueError("name the logs to read: Logs(data=...)")
         self.tables = FeatureTables(as_corpus(data, None, options), count_names)
-        code = sorted(file for folder in ("datasets_scripts", "modeling") for file in (Path(__file__).parents[1] / folder).glob("*.py"))
+        code = sorted(
+            file
+            for folder in ("datasets_scripts", "modeling")
+            for file in (Path(__file__).parents[1] / folder).glob("*.py")
+        )
         version = hashlib.sha256(b"".join(file.read_bytes() for file in code)).hexdigest()[:8]
         super().__init__(content=f"{self.tables.corpus.checksum}{version}{count_names:d}", **kwargs)
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .dialogue import InputError
 from .options import ReadOptions
@@ -100,7 +101,7 @@ def choose_columns(header: Row, sample: Sequence[Row], options: ReadOptions) -> 
             raise _suspect(header[index], "speakers", "speaker")
         if unnamed_conversation and speaker is not None and _like_ids(names[index], cells[index]):
             raise _suspect(header[index], "conversation ids", "conversation")
-    orders = () if order is None or (conversation is None and speaker is None) else (order,)
+    orders: tuple[int, ...] = () if order is None or (conversation is None and speaker is None) else (order,)
     if orders and "date" in names and re.fullmatch(NAMES["order"][2], names[orders[0]]):
         orders = (names.index("date"), *orders)
     return Columns(text, speaker, conversation, orders, reply)
@@ -130,7 +131,7 @@ def _like_speakers(values: Sequence[str], conversations: Sequence[str] | None) -
     groups = defaultdict(list)
     for conversation, value in zip(conversations or [""] * len(values), values):
         groups[conversation].append(value)
-    steps = [a != b for group in groups.values() for a, b in zip(group, group[1:])]
+    steps = [a != b for group in groups.values() for a, b in pairwise(group)]
     few = all(len(set(group)) <= 3 for group in groups.values()) and len(set(values)) <= len(groups) + 2
     return all(values) and few and _repeats(values) and len(steps) >= 3 and sum(steps) >= 0.7 * len(steps)
 

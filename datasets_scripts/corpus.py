@@ -46,7 +46,9 @@ class Corpus:
 
     def at(self, positions: Container[int]) -> Iterator[tuple[int, Dialogue]]:
         """The dialogues at these positions, without parsing the others."""
-        return ((at, Dialogue.from_json(orjson.loads(line))) for at, line in enumerate(self._lines()) if at in positions)
+        return (
+            (at, Dialogue.from_json(orjson.loads(line))) for at, line in enumerate(self._lines()) if at in positions
+        )
 
     def user_texts(self) -> Iterator[str]:
         return (turn.text for dialogue in self for _, turn in dialogue.user_turns())

@@ -77,7 +77,8 @@ class Dialogue:
 
 def turn_pairs(dialogue: Dialogue) -> list[tuple[str, str]]:
     """For each user turn, what the system has said since the user last spoke, and the turn's own text."""
-    pairs, said = [], []
+    pairs = []
+    said: list[str] = []
     for turn in dialogue.turns:
         if turn.speaker == USER:
             pairs.append((" ".join(said), turn.text))

@@ -57,7 +57,7 @@ class FeatureStore:
         return topology["fingerprint"]
 
     def mlm_scores(self) -> dict[str, float]:
-        table = {}
+        table: dict[str, float] = {}
         for batch in self._batches("mlm"):
             words, scores = (batch[name].flatten().to_pylist() for name in ("words", "mlm_score"))
             table.update(zip(map(str.lower, words), scores))

@@ -21,16 +21,26 @@ from .labels import labelled_turns
 
 _TEXT, _NUMBER = Value("string"), Value("float32")
 _TURN = {"dialogue": _TEXT, "turn": Value("int32")}
-_WORDS = _TURN | {"text": _TEXT, "words": List(_TEXT), "joined": List(Value("bool")), "labels": List(ClassLabel(names=list(TAGS)))}
+_WORDS = _TURN | {
+    "text": _TEXT,
+    "words": List(_TEXT),
+    "joined": List(Value("bool")),
+    "labels": List(ClassLabel(names=list(TAGS))),
+}
 _PAIRS = List({"slot": _TEXT, "value": _TEXT})
 _SPANS = List({"start": Value("int32"), "end": Value("int32"), "slot": _TEXT})
 FEATURES = {
     "tda": Features(
-        _WORDS | {"word_ids": List(Value("int32"))} | {n: List(List(_NUMBER, *SHAPES[n])) for n in ("codensity", "wasserstein")}
+        _WORDS
+        | {"word_ids": List(Value("int32"))}
+        | {n: List(List(_NUMBER, *SHAPES[n])) for n in ("codensity", "wasserstein")}
     ),
     "tda_words": Features(
         {"word": _TEXT}
-        | {name: List(_NUMBER, *shape) if len(shape) == 1 else Array2D(shape, "float32") for name, shape in SHAPES.items()}
+        | {
+            name: List(_NUMBER, *shape) if len(shape) == 1 else Array2D(shape, "float32")
+            for name, shape in SHAPES.items()
+        }
     ),
     "mlm": Features(_WORDS | {"mlm_score": List(_NUMBER)}),
     "cpm": Features(_TURN | {"system": _TEXT, "user": _TEXT, "state": _PAIRS, "coefficients": List(_NUMBER)}),
@@ -100,7 +110,9 @@ class FeatureTables:
         if config == "tda_words":
             yield from self._word_tables(schema)
             return
-        rows_of = {"tda": self._tda_rows, "mlm": self._mlm_rows, "cpm": self._cpm_rows, "dialogues": _dialogue_rows}[config]
+        rows_of = {"tda": self._tda_rows, "mlm": self._mlm_rows, "cpm": self._cpm_rows, "dialogues": _dialogue_rows}[
+            config
+        ]
         rows = (row for dialogue in self.corpus if _SPLITS[dialogue.split] == split for row in rows_of(dialogue))
         for chunk in chunks(rows, _ROWS_A_TABLE):
             yield pyarrow.Table.from_pylist(chunk, schema)
@@ -125,7 +137,11 @@ class FeatureTables:
     def _tda_rows(self, dialogue: Dialogue) -> Iterator[dict[str, Any]]:
         for row in self._word_rows(dialogue):
             ids = [self._types[word.lower()] for word in row["words"]]
-            yield row | {"word_ids": ids} | {name: self._topology[name][ids].tolist() for name in ("codensity", "wasserstein")}
+            yield (
+                row
+                | {"word_ids": ids}
+                | {name: self._topology[name][ids].tolist() for name in ("codensity", "wasserstein")}
+            )
 
     def _mlm_rows(self, dialogue: Dialogue) -> Iterator[dict[str, Any]]:
         return (row | {"mlm_score": [self._mlm[w.lower()] for w in row["words"]]} for row in self._word_rows(dialogue))
@@ -134,12 +150,20 @@ class FeatureTables:
         pairs = turn_pairs(dialogue)
         coefficients = self.polytope.transform(map(" ".join, pairs)).astype(np.float32) if pairs else ()
         for (index, turn), (system, user), own in zip(dialogue.user_turns(), pairs, coefficients):
-            yield {"dialogue": dialogue.id, "turn": index, "system": system, "user": user, "state": _pairs(turn.state), "coefficients": own}
+            yield {
+                "dialogue": dialogue.id,
+                "turn": index,
+                "system": system,
+                "user": user,
+                "state": _pairs(turn.state),
+                "coefficients": own,
+            }
 
 
 def _dialogue_rows(dialogue: Dialogue) -> Iterator[dict[str, Any]]:
     turns = [
-        turn.to_json() | {"state": _pairs(turn.state), "acts": [{"slot": slot, "value": value} for slot, value in turn.acts]}
+        turn.to_json()
+        | {"state": _pairs(turn.state), "acts": [{"slot": slot, "value": value} for slot, value in turn.acts]}
         for turn in dialogue.turns
     ]
     yield {"id": dialogue.id, "split": dialogue.split, "turns": turns}

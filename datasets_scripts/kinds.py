@@ -5,14 +5,28 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-MONTHS = "January February March April May June July August September October November December".split()
-SMALL_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
+DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
+SMALL_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 _NUMBER = rf"(\d+|{'|'.join(SMALL_NUMBERS)})"
 _LARGE = r"zero|\w+teen|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million"
 _CALENDAR = "|".join([*DAYS, *(month for month in MONTHS if month != "May"), "today|tomorrow|yesterday|weekend"])
 _PATTERNS = {
-    "time": rf"\b\d\d?:\d\d\b|\b{_NUMBER}(\.\d\d)? ?([ap]\.?m\b|o.?clock)|\b(half|quarter) (past|to)\b|^(noon|midday|midnight)$"
+    "time": rf"\b\d\d?:\d\d\b|\b{_NUMBER}(\.\d\d)? ?([ap]\.?m\b|o.?clock)"
+    r"|\b(half|quarter) (past|to)\b|^(noon|midday|midnight)$"
     rf"|^({_NUMBER} )?(in the |this )?(morning|afternoon|evening|tonight)( {_NUMBER})?$",
     "date": rf"\b({_CALENDAR})\b|^(the )?\d\d?(st|nd|rd|th)\b( of|$)|\b(next|this|last) (week|month|year)\b"
     r"|\bmay \d|\d\w* (of )?may\b|^\d+[/.-]\d+[/.-]\d+$",

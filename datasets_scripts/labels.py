@@ -37,7 +37,9 @@ def turn_terms(turn: Turn, names: Iterable[str] = ()) -> list[Span]:
         piece = text[start:end]
         add(start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip()), slot)
     # Acts, and then the newest slots of the state, name the slot of a value that several slots share.
-    values = [(v, slot) for slot, value in (*turn.acts, *reversed((turn.state or {}).items())) for v in value.split("|")]
+    values = [
+        (v, slot) for slot, value in (*turn.acts, *reversed((turn.state or {}).items())) for v in value.split("|")
+    ]
     lower = "".join(c.lower()[0] for c in text) if not text.isascii() else text.lower()
     for phrases in (values, [(name, "") for name in names]):
         for phrase, slot in sorted(phrases, key=lambda pair: -len(pair[0])):
@@ -67,7 +69,7 @@ def domains(dialogue: Dialogue) -> set[str]:
 
 def labelled_turns(dialogues: Iterable[Dialogue], count_names: bool = False) -> Iterator[Labelled]:
     """Each user turn that has labels. `count_names` adds the names of the dialogue's domains and of their slots."""
-    names = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
     for slot in {slot for dialogue in dialogues for slot in _slots(dialogue)} if count_names else ():
         domain, name = split_slot(slot)
         names[domain] |= {_spoken(domain), _spoken(name)}

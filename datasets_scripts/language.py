@@ -20,10 +20,41 @@ _LANGUAGES = {
     "ro": "Romanian",
     "fi": "Finnish",
 }
-_SAMPLE_TURNS, _FEWEST_WORDS = 4000, 8
+_SAMPLE_TURNS, _FEWEST_WORDS = 4000, 6
 _ENGLISH = frozenset(
-    "the to and i you is it for of that my can would please what need want like with on at have be this yes thanks "
-    "thank are from there how".split()
+    [
+        "the",
+        "to",
+        "and",
+        "i",
+        "you",
+        "is",
+        "it",
+        "for",
+        "of",
+        "that",
+        "my",
+        "can",
+        "would",
+        "please",
+        "what",
+        "need",
+        "want",
+        "like",
+        "with",
+        "on",
+        "at",
+        "have",
+        "be",
+        "this",
+        "yes",
+        "thanks",
+        "thank",
+        "are",
+        "from",
+        "there",
+        "how",
+    ]
 )
 
 
@@ -51,10 +82,12 @@ class LanguageCheck:
 
 
 def foreign_language(text: str) -> str | None:
-    """A list of names has no common English words either, so another language must positively fit better."""
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    letters = "".join(words)
-    if len(letters) >= _FEWEST_WORDS * 2 and 2 * len(re.findall("[^a-z\u00df-\u024f\u1e00-\u1eff]", letters)) > len(letters):
+    """Names are passed over, and another language must positively fit the other words better than English does."""
+    letters = "".join(re.findall(r"[^\W\d_]+", text.lower()))
+    words = [word.lower() for word in re.findall(r"[^\W\d_]+", text) if not word.istitle()]
+    if len(letters) >= _FEWEST_WORDS * 2 and 2 * len(re.findall("[^a-z\u00df-\u024f\u1e00-\u1eff]", letters)) > len(
+        letters
+    ):
         return "a language with another script"
     if len(words) < _FEWEST_WORDS or sum(word in _ENGLISH for word in words) > 0.15 * len(words):
         return None
@@ -62,7 +95,7 @@ def foreign_language(text: str) -> str | None:
 
     def coverage(language: str) -> float:
         common = set(top_n_list(language, 300, "small"))
-        return sum(word in common for word in words) / len(words)
+        return sum(word in common for word in words) / max(len(words), 1)
 
     best = max(_LANGUAGES, key=coverage)
     return _LANGUAGES[best] if coverage(best) > max(0.25, 1.3 * coverage("en")) else None

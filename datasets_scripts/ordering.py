@@ -13,7 +13,7 @@ _NUMERIC_DATE = re.compile(r"\b(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})\b")
 _GROUPED_NUMBER = re.compile(r"\d{1,3}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})+|[1-9]\d{0,2}[,' \u00a0\u202f]\d{3}")
 _HOURS_FROM_UTC = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES = {name: hours * 3600 for name, hours in {**_HOURS_FROM_UTC, "BST": 1, "CET": 1, "CEST": 2}.items()}
-_EPOCH = datetime(1970, 1, 1)
+_ANY_DAY = datetime(2000, 1, 1)  # fills in what a value leaves out
 
 Position = tuple[float, float]  # if the day comes first, and if the month does
 
@@ -48,7 +48,7 @@ class Ordering:
         date = _NUMERIC_DATE.search(value)
         try:
             early, late = (
-                _seconds(parser.parse(value, _EPOCH, dayfirst=bool(date) and first, tzinfos=_ZONES))
+                _seconds(parser.parse(value, default=_ANY_DAY, dayfirst=bool(date) and first, tzinfos=_ZONES))
                 for first in (True, False)
             )
         except (ValueError, ArithmeticError):

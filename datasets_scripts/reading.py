@@ -39,7 +39,7 @@ def read(sources: Sources, split: str | None = None, options: ReadOptions | None
     """Yields the dialogues of files, folders, archives, named corpora or "-" (standard input), in order.
 
     `split` picks train, dev or test from inputs that have splits; inputs without any are read whole. A dialogue whose
-    id came before gets its split or its file's name in front, as in `train/1_00000`, and if need be its position behind.
+    id came before gets its split or its file's name in front, as in `train/1_00000`, and if need be a number.
     """
     if split is not None and split not in SPLITS:
         raise InputError(f"unknown split {split!r}; choose train, dev or test")

@@ -126,5 +126,7 @@ def _checked(dialogue: Dialogue) -> Dialogue:
         check_length(turn.text)
         for start, end, _ in turn.spans or ():
             if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(turn.text):
-                raise InputError(f"turn {index}: span {start!r} to {end!r} is not inside its {len(turn.text)} characters")
+                raise InputError(
+                    f"turn {index}: span {start!r} to {end!r} is not inside its {len(turn.text)} characters"
+                )
     return dialogue

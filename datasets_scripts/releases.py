@@ -6,7 +6,6 @@ from pathlib import Path
 
 from .dialogue import Dialogue, InputError
 
-
 RELEASES = {
     "multiwoz-2.1": "https://github.com/budzianowski/multiwoz/raw/master/data/MultiWOZ_2.1.zip",
     "multiwoz-2.4": "https://github.com/smartyfh/MultiWOZ2.4/raw/main/data/MULTIWOZ2.4.zip",

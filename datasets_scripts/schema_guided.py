@@ -20,7 +20,9 @@ def read_schema_guided(record: dict[str, Any], split: str | None) -> Dialogue:
                 service = frame["service"]
                 for span in frame.get("slots", ()):
                     if "start" in span:  # MultiWOZ 2.2 also lists slots that are copied from others
-                        turn.spans.append(Span(span["start"], span["exclusive_end"], service_slot(service, span["slot"])))
+                        turn.spans.append(
+                            Span(span["start"], span["exclusive_end"], service_slot(service, span["slot"]))
+                        )
                 for action in frame.get("actions", ()):
                     if action["slot"] not in ("", "intent"):
                         turn.acts += [(service_slot(service, action["slot"]), v) for v in action["values"] or [""]]

@@ -78,7 +78,7 @@ class Member:
             *whole, rest = io.StringIO(rest + block, newline="").readlines()
             if len(whole[0] if whole else rest) > limits.MAX_LINE_CHARACTERS:
                 raise InputError(
-                    f"{self.label}, line {count + 1}: over the limit of {limits.MAX_LINE_CHARACTERS:,} characters a line"
+                    f"{self.label}, line {count + 1}: over the limit of {limits.MAX_LINE_CHARACTERS:,} characters"
                 )
             count += len(whole)
             yield from whole
@@ -120,7 +120,7 @@ def open_members(source: Path) -> Iterator[list[Member]]:
         with tempfile.TemporaryDirectory(prefix="dialotope-") as scratch:
             yield _visible(source, root, _unpack_tar(source, Path(scratch)))
     else:
-        yield [Member(str(source), root, partial(source.open, "rb"))]
+        yield [Member(str(source), root, lambda: source.open("rb"))]
 
 
 def _unpack_tar(source: Path, scratch: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Scores a model, or the lines that `tag` or `track` printed, against gold labels. Corpora default to their test split."""
+"""Scores a model, or the lines that `tag` or `track` printed, against a corpus's gold labels (its test split)."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -40,10 +40,16 @@ class _Predicted:
         self.name = str(predictions) if isinstance(predictions, str | os.PathLike) else "the predictions"
         self.lines: dict[tuple[str, int], Any] = {}
         for number, line in self._read(predictions):
-            if not isinstance(line, dict) or not isinstance(line.get(field), kind) or not isinstance(line.get("turn"), int):
+            if (
+                not isinstance(line, dict)
+                or not isinstance(line.get(field), kind)
+                or not isinstance(line.get("turn"), int)
+            ):
                 raise InputError(f'{self.name}, line {number}: expected "dialogue", "turn" and "{field}"')
             if (place := (str(line.get("dialogue")), line["turn"])) in self.lines:
-                raise InputError(f"{self.name}, line {number}: a second line for turn {place[1]} of dialogue {place[0]!r}")
+                raise InputError(
+                    f"{self.name}, line {number}: a second line for turn {place[1]} of dialogue {place[0]!r}"
+                )
             self.lines[place] = line
 
     @staticmethod
@@ -58,7 +64,9 @@ class _Predicted:
     def at(self, dialogue: Dialogue, turn: int) -> Any:
         line = self.lines.get((f"{dialogue.split}/{dialogue.id}", turn)) or self.lines.get((dialogue.id, turn))
         if line is None or line.get("text", dialogue.turns[turn].text) != dialogue.turns[turn].text:
-            raise InputError(f"{self.name}: no line for turn {turn} of dialogue {dialogue.id!r}; is it from this input and split?")
+            raise InputError(
+                f"{self.name}: no line for turn {turn} of dialogue {dialogue.id!r}; is it from this input and split?"
+            )
         return line
 
 
@@ -80,14 +88,20 @@ def evaluate_terms(
     found = _Predicted(tag(corpus, model, mode) if predictions is None else predictions, "terms", list)
     labelled = {(turn.dialogue, turn.turn) for turn in turns}
     lines = [found.at(d, index) for d in corpus for index, _ in d.user_turns() if (d.id, index) in labelled]
-    if not all(isinstance(term, dict) and isinstance(term.get("text"), str) for line in lines for term in line["terms"]):
+    if not all(
+        isinstance(term, dict) and isinstance(term.get("text"), str) for line in lines for term in line["terms"]
+    ):
         raise InputError(f'{found.name}: each term must be an object with a "text"')
     guesses = [[term["text"] for term in line["terms"]] for line in lines]
     return term_match(guesses, [[turn.text[start:end] for start, end, _ in turn.spans] for turn in turns])
 
 
 def evaluate_states(
-    gold: Inputs, model: Model = None, predictions: Predictions | None = None, split: str | None = None, options: ReadOptions | None = None
+    gold: Inputs,
+    model: Model = None,
+    predictions: Predictions | None = None,
+    split: str | None = None,
+    options: ReadOptions | None = None,
 ) -> dict[str, Any]:
     """`joint_goal_accuracy` over the user turns that have a state."""
     if model is None and predictions is None:
@@ -98,12 +112,18 @@ def evaluate_states(
     if not any(golds):
         raise InputError('the gold data has no user turn with a "state"')
     found = _Predicted(track(corpus, model) if predictions is None else predictions, "state", dict)
-    guesses = [[found.at(d, index)["state"] for index, turn in d.user_turns() if turn.state is not None] for d in corpus]
+    guesses = [
+        [found.at(d, index)["state"] for index, turn in d.user_turns() if turn.state is not None] for d in corpus
+    ]
     return joint_goal_accuracy(guesses, golds)
 
 
 def evaluate_ontology(
-    gold: Inputs, model: Model = None, predictions: Any = None, split: str | None = None, options: ReadOptions | None = None
+    gold: Inputs,
+    model: Model = None,
+    predictions: Any = None,
+    split: str | None = None,
+    options: ReadOptions | None = None,
 ) -> dict[str, float]:
     """Slot F1 and value F1 of an ontology (or its file), by default the one that `extract` finds in the gold text."""
     from .ontology.schema import Ontology

@@ -75,7 +75,11 @@ def extract(
     ontology, terms, slots = induce(mentions, vectors, finder)
     result = Extraction(terms, ontology, corpus.user_turns)
     if folder is not None and is_main():
-        texts = terms_csv(terms), ontology.dumps(), report_html(corpus, ontology, terms, mentions, slots, vectors, mask, topology)
+        texts = (
+            terms_csv(terms),
+            ontology.dumps(),
+            report_html(corpus, ontology, terms, mentions, slots, vectors, mask, topology),
+        )
         with staged(Path(folder), keep_edited=FILES, written=result.files) as scratch:
             for name, text in zip(FILES, texts):
                 (scratch / name).write_bytes(text.encode())

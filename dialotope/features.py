@@ -39,7 +39,12 @@ def build_features(
 
     tables = FeatureTables(corpus, **features)
     credits = sorted({credit([dialogue]) or "" for dialogue in islice(corpus, 0, None, corpus.dialogues // 200 + 1)})
-    info: dict[str, Any] = {"format_version": FORMAT_VERSION, "credits": credits, "count_names": tables.count_names, "configs": {}}
+    info: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "credits": credits,
+        "count_names": tables.count_names,
+        "configs": {},
+    }
     with staged(Path(folder), whole=True) as scratch:
         for config in (*dict.fromkeys(configs), *["tda_words"] * ("tda" in configs), "dialogues"):
             (scratch / config).mkdir()

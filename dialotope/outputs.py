@@ -53,7 +53,9 @@ def check_folder(folder: Path, names: Iterable[str] | None, inputs: Iterable[str
 
 
 @contextmanager
-def staged(folder: Path, keep_edited: Collection[str] = (), whole: bool = False, written: list[str] | None = None) -> Iterator[Path]:
+def staged(
+    folder: Path, keep_edited: Collection[str] = (), whole: bool = False, written: list[str] | None = None
+) -> Iterator[Path]:
     """Yields a scratch folder, whose files move into `folder` only if the block ends well.
 
     A file in `keep_edited` that was edited stays, and its successor gets `.new` in its name. With `whole`, files that
@@ -83,7 +85,9 @@ def _publish(scratch: Path, folder: Path, keep_edited: Collection[str], whole: b
         moves[name] = file
     stale = [name for name in written_files(folder) if whole and name not in moves and is_untouched(folder, name)]
     manifest = {name: digest for name, digest in _manifest(folder).items() if name not in stale}
-    (scratch / MANIFEST).write_text(json.dumps(manifest | {name: _digest(file) for name, file in moves.items()}, indent=1))
+    (scratch / MANIFEST).write_text(
+        json.dumps(manifest | {name: _digest(file) for name, file in moves.items()}, indent=1)
+    )
     for name, file in {MANIFEST: scratch / MANIFEST, **moves}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         os.replace(file, folder / name)

@@ -15,7 +15,9 @@ R = TypeVar("R")
 Terms = list[dict[str, Any]]
 
 
-def each_dialogue(corpus: Corpus, work: Callable[[Sequence[Dialogue]], Sequence[R]], doing: str) -> Iterator[tuple[Dialogue, R]]:
+def each_dialogue(
+    corpus: Corpus, work: Callable[[Sequence[Dialogue]], Sequence[R]], doing: str
+) -> Iterator[tuple[Dialogue, R]]:
     def weight(dialogue: Dialogue) -> int:
         return sum(len(turn.text) + 20 for turn in dialogue.turns)
 
@@ -40,7 +42,11 @@ def terms_of(tagger: Any, dialogues: Sequence[Dialogue], **settings: Any) -> lis
 
 
 def tag(
-    inputs: Inputs, model: Model = None, mode: str = "balanced", split: str | None = None, options: ReadOptions | None = None
+    inputs: Inputs,
+    model: Model = None,
+    mode: str = "balanced",
+    split: str | None = None,
+    options: ReadOptions | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Yields {"dialogue", "turn", "text", "terms"} for each user turn."""
     check_model(model)
@@ -51,14 +57,18 @@ def tag(
             yield {"dialogue": dialogue.id, "turn": index, "text": turn.text, "terms": terms}
 
 
-def track(inputs: Inputs, model: Model, split: str | None = None, options: ReadOptions | None = None) -> Iterator[dict[str, Any]]:
+def track(
+    inputs: Inputs, model: Model, split: str | None = None, options: ReadOptions | None = None
+) -> Iterator[dict[str, Any]]:
     """Yields {"dialogue", "turn", "state"} for each user turn."""
     check_model(model)
     corpus = as_corpus(inputs, split, options)
     tracker = pipeline("state-tracking", model)
 
     def states_of(dialogues: Sequence[Dialogue]) -> Any:
-        return tracker([[{"speaker": turn.speaker, "text": turn.text} for turn in dialogue.turns] for dialogue in dialogues])
+        return tracker(
+            [[{"speaker": turn.speaker, "text": turn.text} for turn in dialogue.turns] for dialogue in dialogues]
+        )
 
     for dialogue, states in each_dialogue(corpus, states_of, "Tracking"):
         for (index, _), state in zip(dialogue.user_turns(), states):

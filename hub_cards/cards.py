@@ -33,7 +33,11 @@ def _render(template: str, metadata: dict[str, Any], **values: Any) -> str:
 def model_card(config: dict[str, Any], record: dict[str, Any] | None, name: str = ".") -> str:
     """From a checkpoint's config and, if Dialotope trained it, the record of that run. `name` is how to load it."""
     kind = config["model_type"].removeprefix("dialotope-")
-    metadata: dict[str, Any] = {"library_name": "transformers", "language": ["en"], "tags": ["dialotope", _TASKS[kind][1]]}
+    metadata: dict[str, Any] = {
+        "library_name": "transformers",
+        "language": ["en"],
+        "tags": ["dialotope", _TASKS[kind][1]],
+    }
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+", config.get("base_model") or ""):
         metadata["base_model"] = config["base_model"]
     results = {"Validation data": record["validation"], **record.get("results", {})} if record else {}

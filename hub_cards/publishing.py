@@ -29,7 +29,9 @@ def _hub_errors(repo_id: str) -> Iterator[None]:
         yield
     except Exception as error:  # the Hub client raises its HTTP library's errors as well as its own
         cause = " ".join(str(error).split())[:300]
-        raise OSError(f"could not push to {repo_id} ({type(error).__name__}: {cause}). No local file was changed") from error
+        raise OSError(
+            f"could not push to {repo_id} ({type(error).__name__}: {cause}). No local file was changed"
+        ) from error
 
 
 def check_destination(repo_id: str, repo_type: str, public: bool) -> None:
@@ -43,7 +45,9 @@ def check_destination(repo_id: str, repo_type: str, public: bool) -> None:
         except RepositoryNotFoundError:
             exposed = False
     if exposed and not public:
-        raise PermissionError(f"{repo_id} is public, and this upload holds words from your logs; pass --public to go on")
+        raise PermissionError(
+            f"{repo_id} is public, and this upload holds words from your logs; pass --public to go on"
+        )
 
 
 def push(folder: str | os.PathLike[str], repo_id: str, public: bool = False) -> str:
@@ -71,8 +75,18 @@ def push(folder: str | os.PathLike[str], repo_id: str, public: bool = False) -> 
         files = gather(source, repo_id, Path(scratch))
         with _hub_errors(repo_id):
             there = api.list_repo_files(repo_id, repo_type=repo_type)
-            stale = [name for name in there if name not in files and name.endswith(".parquet") and repo_type == "dataset" and Path(name).parent.name in ("tda", "tda_words", "mlm", "cpm", "dialogues")]
-            operations = [*map(CommitOperationDelete, stale), *(CommitOperationAdd(*item) for item in files.items())]
+            stale = [
+                name
+                for name in there
+                if name not in files
+                and name.endswith(".parquet")
+                and repo_type == "dataset"
+                and Path(name).parent.name in ("tda", "tda_words", "mlm", "cpm", "dialogues")
+            ]
+            operations: list[Any] = [
+                *map(CommitOperationDelete, stale),
+                *(CommitOperationAdd(*item) for item in files.items()),
+            ]
             api.create_commit(repo_id, operations, commit_message="Upload with Dialotope", repo_type=repo_type)
     return str(url)
 
@@ -92,7 +106,9 @@ def _model_files(folder: Path, repo_id: str, scratch: Path) -> Files:
     if config.get("base_checksum"):
         from ..modeling import TASKS
 
-        model_class: Any = next(model for model, _ in TASKS.values() if model.config_class.model_type == config["model_type"])
+        model_class: Any = next(
+            model for model, _ in TASKS.values() if model.config_class.model_type == config["model_type"]
+        )
         model_class.from_pretrained(folder).save_pretrained(folder := scratch)
         card = model_card(config | {"base_checksum": None}, record, repo_id).encode()
     patterns = [*_MODEL_FILES, *(file.name for file in (_PACKAGE / "modeling").glob("[a-z]*.py"))]
@@ -102,12 +118,22 @@ def _model_files(folder: Path, repo_id: str, scratch: Path) -> Files:
 def _dataset_files(folder: Path, repo_id: str, scratch: Path) -> Files:
     info = json.loads((folder / "features.json").read_bytes())
     names = [f"{config}/{split}.parquet" for config, entry in info["configs"].items() for split in entry["rows"]]
-    names += ["features.json", *["ambient_vocabulary.json"] * ("topology" in info), *["polytope.safetensors"] * ("polytope" in info)]
-    return {**{name: folder / name for name in names}, "README.md": _card(folder, dataset_card(info), dataset_card(info, repo_id))}
+    names += [
+        "features.json",
+        *["ambient_vocabulary.json"] * ("topology" in info),
+        *["polytope.safetensors"] * ("polytope" in info),
+    ]
+    return {
+        **{name: folder / name for name in names},
+        "README.md": _card(folder, dataset_card(info), dataset_card(info, repo_id)),
+    }
 
 
 def _metric_files(folder: Path, repo_id: str, scratch: Path) -> Files:
     """`evaluate` looks for a script with the repo's own name."""
     metric = folder.resolve().name
     files: Files = {file.name: file for file in folder.glob("*_scores.py")}
-    return files | {f"{repo_id.rpartition('/')[2]}.py": folder / f"{metric}.py", "README.md": metric_card(metric, repo_id).encode()}
+    return files | {
+        f"{repo_id.rpartition('/')[2]}.py": folder / f"{metric}.py",
+        "README.md": metric_card(metric, repo_id).encode(),
+    }

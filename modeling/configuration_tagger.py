@@ -62,7 +62,8 @@ class TopologicalTaggerConfig(DialotopeConfig):
         super().__init__(**kwargs)
 
     def mode(self, name: str) -> Mode:
-        modes = {branch: {branch: None} for branch in self.branches} | self.modes
+        modes: dict[str, Mode] = {branch: {branch: None} for branch in self.branches}
+        modes |= self.modes
         if name not in modes:
             raise ValueError(f"unknown mode {name!r}; this tagger has {', '.join(modes)}")
         return modes[name]

@@ -51,7 +51,9 @@ class CpmBertConfig(DialotopeConfig):
         self.source_weight, self.action_bias, self.dropout = source_weight, action_bias or {}, dropout
         super().__init__(**kwargs)
         if self.encoder_config is not None and self.encoder_config.model_type != "bert":
-            raise ValueError(f"the tracker needs an encoder with BERT's architecture, not {self.encoder_config.model_type}")
+            raise ValueError(
+                f"the tracker needs an encoder with BERT's architecture, not {self.encoder_config.model_type}"
+            )
 
     @property
     def uses_polytope(self) -> bool:

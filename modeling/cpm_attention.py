@@ -53,9 +53,11 @@ class CpmSelfAttention(BertSelfAttention):
         query, query_gate = self.query_gate(self.query(hidden_states).view(shape), guidance.coefficients)
         key, key_gate = self.key_gate(self.key(hidden_states).view(shape), guidance.coefficients)
         value = self.value(hidden_states)
-        heads = (x.transpose(1, 2) for x in (query, key, value.view(shape)))
+        q, k, v = (x.transpose(1, 2) for x in (query, key, value.view(shape)))
         dropout = self.dropout.p if self.training else 0.0
-        output = functional.scaled_dot_product_attention(*heads, guidance.mask, dropout).transpose(1, 2)  # type: ignore[call-overload]
+        output = functional.scaled_dot_product_attention(q, k, v, guidance.mask, dropout).transpose(1, 2)
         if guidance.similarities is not None:
-            output = torch.addcmul(output, query_gate + key_gate, (guidance.similarities @ value).view(shape), value=0.5)
+            output = torch.addcmul(
+                output, query_gate + key_gate, (guidance.similarities @ value).view(shape), value=0.5
+            )
         return output.flatten(2), None

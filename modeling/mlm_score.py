@@ -60,8 +60,8 @@ class MlmScorer:
                 found[words[at]].append(((words[at - 1], words[at + 1], words[at - 2], words[at + 2]), text, at - 2))
         chosen = {}
         for word, occurrences in found.items():
+            occurrences.sort()
             if self.contexts is not None and len(occurrences) > self.contexts:
-                occurrences.sort()
                 stride, offset = len(occurrences) / self.contexts, random.Random(f"{self.seed} {word}").random()
                 occurrences = [occurrences[int((step + offset) * stride)] for step in range(self.contexts)]
             chosen[word] = [(text, index) for _, text, index in occurrences]

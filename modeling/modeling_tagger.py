@@ -89,11 +89,15 @@ class Branch(nn.Module):
             layer = nn.TransformerEncoderLayer(size, heads, 2 * size, config.dropout, "gelu", batch_first=True)
             self.transformer = nn.TransformerEncoder(layer, config.num_layers, enable_nested_tensor=False)
         dropout = nn.Dropout(config.dropout)
-        self.head = nn.Sequential(dropout, nn.Linear(size, size), dropout, nn.Tanh(), nn.Linear(size, 3 + 3 * config.markov))
+        self.head = nn.Sequential(
+            dropout, nn.Linear(size, size), dropout, nn.Tanh(), nn.Linear(size, 3 + 3 * config.markov)
+        )
 
     def project(self, columns: dict[str, Tensor], type_ids: Tensor) -> Tensor:
         """(batch, words, size). Each word type of the batch is projected once."""
-        parts = [project(*(columns[name] for name in COLUMNS[feature])) for feature, project in self.projections.items()]
+        parts = [
+            project(*(columns[name] for name in COLUMNS[feature])) for feature, project in self.projections.items()
+        ]
         return functional.embedding(type_ids, torch.cat(parts, -1))
 
 
@@ -188,7 +192,8 @@ class TopologicalTagger(DialotopeModel):
                 after_term = functional.pad(labels[:, :-1] > 0, (1, 0))[..., None]
                 losses.append(_mean_loss(torch.where(after_term, logits[:, :, 1], logits[:, :, 0]), labels))
         marginals, boundaries = (
-            part.unflatten(0, (len(conditionals), -1)).permute(1, 2, 0, 3) for part in tag_marginals(torch.cat(conditionals))
+            part.unflatten(0, (len(conditionals), -1)).permute(1, 2, 0, 3)
+            for part in tag_marginals(torch.cat(conditionals))
         )
         logits = marginals.clamp_min(1e-12).log()
         loss = torch.stack(losses).sum() if losses else None

@@ -66,7 +66,9 @@ class CpmBertForStateTracking(DialotopeModel):
             raise ValueError("a tracker needs encoder_config and slots; see CpmBertForStateTracking.from_encoder")
         self.encoder = BertModel(config.encoder_config, add_pooling_layer=False)
         for layer in self.encoder.encoder.layer if config.uses_polytope else ():
-            layer.attention.self = CpmSelfAttention(config.encoder_config, config.rank + 1 if config.cpm_coefficients else None)
+            layer.attention.self = CpmSelfAttention(
+                config.encoder_config, config.rank + 1 if config.cpm_coefficients else None
+            )
         self.allowed = config.allowed_actions()
         slots, size = len(config.slots), config.encoder_config.hidden_size
         self.segments = nn.Embedding(SEGMENTS, size)
@@ -124,7 +126,9 @@ class CpmBertForStateTracking(DialotopeModel):
             embeddings = embeddings + self.state_slots(slot_ids)
         states = self.dropout(self.encode(embeddings, mask, coefficients, directions))
 
-        pointers = self.pointers(states).float().unflatten(-1, (2, -1)).permute(2, 0, 3, 1)  # (2, batch, slots + 1, tokens)
+        pointers = (
+            self.pointers(states).float().unflatten(-1, (2, -1)).permute(2, 0, 3, 1)
+        )  # (2, batch, slots + 1, tokens)
         starts, ends = (
             (logits[:, 1:] + logits[:, :1]).masked_fill((word_edges & bit == 0)[:, None], NEVER)
             for logits, bit in zip(pointers, (WORD_START, WORD_END))
@@ -142,7 +146,13 @@ class CpmBertForStateTracking(DialotopeModel):
         possible = self.allowed_mask.repeat(len(logits), 1, 1)
         possible[..., REFER] &= others.any(-1)
         possible[..., CLEAR] &= filled
-        output = TrackerOutput(None, logits.masked_fill(~possible, NEVER), starts, ends, self.refer(pooled).float().masked_fill(~others, NEVER))
+        output = TrackerOutput(
+            None,
+            logits.masked_fill(~possible, NEVER),
+            starts,
+            ends,
+            self.refer(pooled).float().masked_fill(~others, NEVER),
+        )
         if labels is None or sources is None or uses_memory is None:
             return output
         return TrackerOutput(loss=self._loss(output, segment_ids, labels, sources, uses_memory), **output)
@@ -154,7 +164,11 @@ class CpmBertForStateTracking(DialotopeModel):
             picked = logits.log_softmax(-1).gather(-1, choices.clamp(0, logits.shape[-1] - 1))
             return -picked.masked_fill(choices < 0, NEVER).logsumexp(-1)
 
-        elsewhere = torch.where((labels == INFORM)[..., None], ~spoken_by(segments, "system")[:, None], ~spoken_by(segments, "user")[:, None])
+        elsewhere = torch.where(
+            (labels == INFORM)[..., None],
+            ~spoken_by(segments, "system")[:, None],
+            ~spoken_by(segments, "user")[:, None],
+        )
         start = surprise(output["start_logits"].masked_fill(elsewhere, NEVER), sources[..., 0])
         end = surprise(output["end_logits"].masked_fill(elsewhere, NEVER), sources[..., 1])
         action = nn.functional.cross_entropy(output["logits"].mT, labels, reduction="none")

@@ -20,7 +20,7 @@ def diagrams(distances: Tensor) -> tuple[Tensor, Tensor]:
     """
     # ripser's compiled entry point: on 50 points its Python wrapper costs as much as the homology does.
     ripser = require("pyRipser").doRipsFiltrationDM
-    rows, columns = torch.triu_indices(*distances.shape[1:], offset=1)
+    rows, columns = torch.triu_indices(distances.shape[1], distances.shape[2], offset=1)
     edges = np.ascontiguousarray(distances[:, rows, columns].float().cpu().numpy())
     # At the enclosing radius the complex is a cone, so every finite bar has died.
     radii = distances.amax(2).amin(1).float().tolist()

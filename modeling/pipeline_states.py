@@ -58,7 +58,7 @@ class StateTrackingPipeline(WholeBatchPipeline):
         if isinstance(inputs, str | Mapping):
             raise TypeError('pass a list of turns, such as [{"speaker": "user", "text": "…"}]')
         if isinstance(inputs, Sequence) and inputs and isinstance(inputs[0], Mapping):
-            return self.track([inputs], [Memory()])[0]  # type: ignore[list-item]
+            return self.track([inputs], [Memory()])[0]
         groups: Iterator[list[Any]] = chunks(inputs, batch_size)
         results = (states for group in groups for states in self.track(group, [Memory() for _ in group]))
         return results if isinstance(inputs, Iterator) else list(results)
@@ -86,7 +86,8 @@ class StateTrackingPipeline(WholeBatchPipeline):
         return states
 
     def preprocess(self, steps: list[Step]) -> list[tuple[Row, list[Place], State]]:
-        return [(*self.processor.row(memory, user), memory.state) for memory, user in steps]
+        rows = (self.processor.row(memory, user) for memory, user in steps)
+        return [(row, places, memory.state) for (row, places), (memory, _) in zip(rows, steps)]
 
     def _forward(self, steps: list[tuple[Row, list[Place], State]]) -> list[Changes]:
         limit = self.model.config.encoder_config.max_position_embeddings
@@ -116,7 +117,9 @@ class StateTrackingPipeline(WholeBatchPipeline):
             if action in (SPAN, INFORM, REFER):
                 if action == REFER:
                     scores = output["refer_logits"][at, number].tolist()
-                    texts = sorted(((scores[self.processor.index[n]], v) for n, v in state.items() if n != slot.name), reverse=True)
+                    texts = sorted(
+                        ((scores[self.processor.index[n]], v) for n, v in state.items() if n != slot.name), reverse=True
+                    )
                 else:
                     inside = spoken_by(inputs["segment_ids"][at], "user" if action == SPAN else "system")
                     spans = best_spans(output["start_logits"][at, number], output["end_logits"][at, number], inside)
@@ -134,7 +137,9 @@ def best_spans(starts: Tensor, ends: Tensor, inside: Tensor) -> list[tuple[float
     """The logit, first and last token of the likeliest spans that lie in one unbroken run of `inside`."""
     run = (~inside).cumsum(0)
     valid = (inside[:, None] & inside & (run[:, None] == run)).triu_().tril_(_LONGEST_SPAN)
-    scores, cells = torch.where(valid, starts[:, None] + ends, -torch.inf).flatten().topk(min(_CANDIDATES, valid.numel()))
+    scores, cells = (
+        torch.where(valid, starts[:, None] + ends, -torch.inf).flatten().topk(min(_CANDIDATES, valid.numel()))
+    )
     return [(s, *divmod(cell, len(starts))) for s, cell in zip(scores.tolist(), cells.tolist()) if s > NEVER / 2]
 
 

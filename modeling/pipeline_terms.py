@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,9 @@ class TermExtractionPipeline(WholeBatchPipeline):
         tagged.boundaries = np.zeros((total + 1, len(branches), 2), np.float32)
         outputs = {"branch_logits": tagged.logits, "boundaries": tagged.boundaries}
         if vectors:
-            tagged.states = outputs["word_states"] = np.zeros((total, self.model.config.encoder_config.hidden_size), "f")
+            tagged.states = outputs["word_states"] = np.zeros(
+                (total, self.model.config.encoder_config.hidden_size), "f"
+            )
 
         def fill(batch: list[int]) -> None:
             inputs = self.on_device(self.processor.collate([windows[index][0] for index in batch], branches))
@@ -113,7 +115,9 @@ class TermExtractionPipeline(WholeBatchPipeline):
         def length(words: list[str]) -> int:
             return sum(map(len, self.processor.pieces(words))) + 2 if "encoder" in needed else len(words)
 
-        run_batches(fill, equal_batches(((length(row["words"]), None) for row, *_ in windows), self.device), self.device)
+        run_batches(
+            fill, equal_batches(((length(row["words"]), None) for row, *_ in windows), self.device), self.device
+        )
         tagged.boundaries[tagged.bounds, :, 1] = 0  # no term goes on from one text into the next
         return tagged
 
@@ -121,7 +125,7 @@ class TermExtractionPipeline(WholeBatchPipeline):
         """Each window, where it lies in the arrays, and its words that count: an overlap is split down the middle."""
         for row, origin in zip(tagged.rows, tagged.bounds):
             ranges = self.processor.windows(row["words"])
-            seams = [0, *((left[1] + right[0]) // 2 for left, right in zip(ranges, ranges[1:])), len(row["words"])]
+            seams = [0, *((left[1] + right[0]) // 2 for left, right in pairwise(ranges)), len(row["words"])]
             for (start, end), first, last in zip(ranges, seams, seams[1:]):
                 yield cut(row, start, end) if len(ranges) > 1 else row, origin + start, first - start, last - start
 
@@ -137,9 +141,16 @@ class TermExtractionPipeline(WholeBatchPipeline):
         for (first, last), at in zip(spans, np.searchsorted(tagged.bounds, [s[0] for s in spans], "right") - 1):
             offsets, origin = tagged.rows[at]["offsets"], tagged.bounds[at]
             start, end = offsets[first - origin][0], offsets[last - origin][1]
-            term = {"text": tagged.texts[at][start:end], "start": start, "end": end, "score": round(scores[first, last], 4)}
+            term = {
+                "text": tagged.texts[at][start:end],
+                "start": start,
+                "end": end,
+                "score": round(scores[first, last], 4),
+            }
             if any(map(str.isalnum, term["text"])):
-                terms[at].append(term if tagged.states is None else term | {"vector": tagged.states[first : last + 1].mean(0)})
+                terms[at].append(
+                    term if tagged.states is None else term | {"vector": tagged.states[first : last + 1].mean(0)}
+                )
         return terms
 
 

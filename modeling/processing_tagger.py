@@ -32,7 +32,7 @@ def _case(word: str) -> int:
 
 
 def text_row(text: str, spans: Iterable[Sequence[Any]] | None = None) -> dict[str, Any]:
-    """A text's `words`, `offsets` and `joined` (no space before); with (start, end, slot) spans, `labels` and `slots`."""
+    """A text's `words`, `offsets` and `joined` (no space before); given spans, also `labels` and `slots`."""
     words, offsets = split_words(text)
     joined = [index > 0 and offsets[index - 1][1] == start for index, (start, _) in enumerate(offsets)]
     row: dict[str, Any] = {"words": words, "offsets": offsets, "joined": joined}

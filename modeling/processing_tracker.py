@@ -13,7 +13,19 @@ import torch
 from .checkpoint import DialotopeProcessor
 from .configuration_tracker import CLEAR, INFORM, NONE, REFER, SPAN, CpmBertConfig
 from .polytope import POLYTOPE_FILE, ConvexPolytope
-from .steps import STATE, STATE_NEW, SYSTEM_NOW, USER_NOW, WORD_END, WORD_START, Memory, Place, Utterance, side_and_text, utterances
+from .steps import (
+    STATE,
+    STATE_NEW,
+    SYSTEM_NOW,
+    USER_NOW,
+    WORD_END,
+    WORD_START,
+    Memory,
+    Place,
+    Utterance,
+    side_and_text,
+    utterances,
+)
 from .supervision import MOST_SOURCES, NO_SOURCE, Label, label_update
 from .values import Slot, key, mentioned
 from .words import Pieces, length_mask, padded, split_words
@@ -76,7 +88,9 @@ class TrackerProcessor(DialotopeProcessor):
                 edges[origin + end - 1] |= WORD_END
         slot_ids = [0] * len(ids)
         for name, value in reversed(memory.state.items()) if self.config.state_in_input else ():
-            shown = list(chain.from_iterable(self.pieces(split_words(value)[0])))[: min(_VALUE_PIECES, self._limit - len(ids))]
+            shown = list(chain.from_iterable(self.pieces(split_words(value)[0])))[
+                : min(_VALUE_PIECES, self._limit - len(ids))
+            ]
             ids += shown
             segments += [STATE_NEW if name in memory.changed else STATE] * len(shown)
             slot_ids += [self.index[name] + 1] * len(shown)
@@ -119,7 +133,9 @@ class TrackerProcessor(DialotopeProcessor):
                 memory.update(part, {name: label.value for name, label in labels.items()})
 
     def _labels(self, gold: Mapping[str, str], held: dict[str, str], places: list[Place]) -> dict[str, Label]:
-        labels = {name: Label(CLEAR if self.config.clear_slots else NO_SOURCE, None) for name in held if name not in gold}
+        labels = {
+            name: Label(CLEAR if self.config.clear_slots else NO_SOURCE, None) for name in held if name not in gold
+        }
         for name, value in gold.items():
             values = value.split("|")
             if name in self.index and (name not in held or key(held[name]) not in map(key, values)):

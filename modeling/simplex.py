@@ -41,7 +41,8 @@ def log_volume(simplex: Tensor) -> float:
 def _start(points: Tensor, seed: int) -> Tensor:
     """(R + 1, R) normals of the simplex on extreme points that successive projections pick, the first at random."""
     lifted = torch.nn.functional.pad(points, (0, 1), value=1.0)
-    left, basis, picked = lifted.square().sum(1), lifted[:0], []
+    left, basis = lifted.square().sum(1), lifted[:0]
+    picked: list[int] = []
     direction = torch.randn(points.shape[1], generator=torch.Generator().manual_seed(seed))
     for _ in range(lifted.shape[1]):
         picked.append(int((left if picked else points @ direction).argmax()))

@@ -10,7 +10,9 @@ DONTCARE = "dontcare"
 BOOLEANS = ({"yes", "no"}, {"true", "false"})
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
-_CLOCK = re.compile(r"(\d\d?)(?:[:.]?([0-5]\d))?(?:oclock|hrs|hours|h)?(am|pm|inthemorning|intheafternoon|intheevening|atnight)?")
+_CLOCK = re.compile(
+    r"(\d\d?)(?:[:.]?([0-5]\d))?(?:oclock|hrs|hours|h)?(am|pm|inthemorning|intheafternoon|intheevening|atnight)?"
+)
 _CLOSE = 0.8
 
 
@@ -99,7 +101,11 @@ class Slot:
         target = key(value)
         runs = ((closeness(said, target), first, last) for first, last, said in _runs(words, len(target) + 3, None))
         best = max(runs, key=lambda run: (run[0], run[2] - run[1]), default=None)
-        return best if best and best[0] >= _CLOSE and key(self.resolve(" ".join(words[best[1] : best[2] + 1]))) == target else None
+        return (
+            best
+            if best and best[0] >= _CLOSE and key(self.resolve(" ".join(words[best[1] : best[2] + 1]))) == target
+            else None
+        )
 
 
 def _runs(words: Sequence[str], longest: int, prefix_of: str | None) -> Iterator[tuple[int, int, str]]:

@@ -51,7 +51,7 @@ def padded(rows: Sequence[Sequence[int]], fill: int = 0, width: int = 0) -> torc
     return torch.from_numpy(array)
 
 
-def length_mask(rows: Sequence[Sequence[int]], width: int = 0) -> torch.Tensor:
+def length_mask(rows: Sequence[Sequence[Any]], width: int = 0) -> torch.Tensor:
     """(rows, longest): 1 where `padded` has content."""
     lengths = [len(row) for row in rows]
     return (torch.arange(max(width, 1, *lengths)) < torch.tensor(lengths)[:, None]).long()

@@ -7,11 +7,26 @@ def _rows(text: str) -> list[str]:
 
 # A column's run and test set, and the paper's F1, recall and precision for each tagger.
 CORPORA = {
-    "MultiWOZ → SGD": (("terms-multiwoz-2.1", "sgd"), _rows("45 35 63, 34 34 35, 47 46 48, 37 34 42, 42 40 44, 48 63 39, 48 74 36")),
-    "SGD → MultiWOZ": (("terms-sgd", "multiwoz-2.1"), _rows("65 92 50, 32 76 21, 45 84 31, 37 69 25, 40 78 27, 30 92 18, 23 98 13")),
-    "MultiWOZ on itself": (("terms-multiwoz-2.1", "multiwoz-2.1"), _rows("80 91 72, 38 83 25, 53 87 38, 42 76 29, 37 65 26, 33 89 20, 28 96 17")),
-    "SGD on itself": (("terms-sgd", "sgd"), _rows("83 88 78, 37 33 44, 76 80 73, 50 49 51, 53 54 52, 64 88 50, 61 98 44")),
-    "MultiWOZ test": (("terms-multiwoz-2.1", "multiwoz-test"), _rows("87 91 84, 53 76 41, 75 87 66, 59 70 52, 53 62 46, 57 92 41, 50 97 33")),
+    "MultiWOZ → SGD": (
+        ("terms-multiwoz-2.1", "sgd"),
+        _rows("45 35 63, 34 34 35, 47 46 48, 37 34 42, 42 40 44, 48 63 39, 48 74 36"),
+    ),
+    "SGD → MultiWOZ": (
+        ("terms-sgd", "multiwoz-2.1"),
+        _rows("65 92 50, 32 76 21, 45 84 31, 37 69 25, 40 78 27, 30 92 18, 23 98 13"),
+    ),
+    "MultiWOZ on itself": (
+        ("terms-multiwoz-2.1", "multiwoz-2.1"),
+        _rows("80 91 72, 38 83 25, 53 87 38, 42 76 29, 37 65 26, 33 89 20, 28 96 17"),
+    ),
+    "SGD on itself": (
+        ("terms-sgd", "sgd"),
+        _rows("83 88 78, 37 33 44, 76 80 73, 50 49 51, 53 54 52, 64 88 50, 61 98 44"),
+    ),
+    "MultiWOZ test": (
+        ("terms-multiwoz-2.1", "multiwoz-test"),
+        _rows("87 91 84, 53 76 41, 75 87 66, 59 70 52, 53 62 46, 57 92 41, 50 97 33"),
+    ),
 }
 DOMAINS = {
     name: ((f"terms-without-{name}", name), _rows(text))
@@ -27,7 +42,12 @@ L2 = (0.29, 0.35, 0.20, 0.52, 0.62, None, None)
 TAGGED_SGD = (2757, 4933, 4775, 4054, 4536, 8189, 10398)
 TAGGED_MULTIWOZ = (816, 2174, 1464, 1658, 1631, 2867, 3712)
 MLM = {"multiwoz-2.1": (0.96, 0.86, 0.59, 0.70, 0.45), "sgd": (0.92, 0.86, 0.63, 0.67, 0.50)}
-STATES = {"JGA on 2.1": (55.3, 54.65), "JGA on 2.3": (63.0, 63.47), "JGA on 2.4": (64.75, 66.16), "Best epoch": (20.33, 16.33)}
+STATES = {
+    "JGA on 2.1": (55.3, 54.65),
+    "JGA on 2.3": (63.0, 63.47),
+    "JGA on 2.4": (64.75, 66.16),
+    "Best epoch": (20.33, 16.33),
+}
 ABLATIONS = {
     "Baseline": ("states-baseline", 64.75),
     "Attention only": ("states-attention", 63.70),

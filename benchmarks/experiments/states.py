@@ -39,7 +39,10 @@ def test_scores(model: Any) -> dict[str, dict[str, float]]:
     states = dict(zip((d.id for d in dialogues), pipeline("state-tracking", model)(list(map(turns_of, dialogues)))))
     golds = {version: corpus(f"multiwoz-{version}", "test") for version in VERSIONS}
     scores = {version: score_states([states[d.id] for d in gold], gold) for version, gold in golds.items()}
-    return {version: {name: found[name] for name in ("jga", "last_turn_jga", "slot_f1")} for version, found in scores.items()}
+    return {
+        version: {name: found[name] for name in ("jga", "last_turn_jga", "slot_f1")}
+        for version, found in scores.items()
+    }
 
 
 def train_tracker(settings: Any, folder: Path, rank: int = 100) -> tuple[Any, dict[str, Any]]:
@@ -49,5 +52,7 @@ def train_tracker(settings: Any, folder: Path, rank: int = 100) -> tuple[Any, di
 
 def tracking(design: str, variant: str, rank: int, seed: int, budget: Budget, folder: Path) -> dict[str, Any]:
     changes = budget.states if design == "paper" else budget.tracker | {"calibrate": False}
-    model, record = train_tracker(preset("tracker", design).updated(**changes, **VARIANTS[variant], seed=seed), folder, rank)
+    model, record = train_tracker(
+        preset("tracker", design).updated(**changes, **VARIANTS[variant], seed=seed), folder, rank
+    )
     return {"record": record, "tests": test_scores(model)}

@@ -53,7 +53,9 @@ def analyse(model: Any, dialogues: list[Dialogue], seen: set[str]) -> dict[str, 
         distance += np.linalg.norm(np.exp(tagged.logits) - labels[:, None], axis=-1).sum(0)
         words += len(labels)
         for branch in branches:
-            found[branch] |= term_set([term["text"] for term in terms] for terms in tagger.postprocess(tagged, {branch: None}))
+            found[branch] |= term_set(
+                [term["text"] for term in terms] for terms in tagger.postprocess(tagged, {branch: None})
+            )
     for union in ("tda", "recall"):
         found[union] = set().union(*(found[branch] for branch in model.config.modes[union]))
     gold, by_domain = set().union(*map(gold_keys, turns)), defaultdict(set)
@@ -70,17 +72,34 @@ def analyse(model: Any, dialogues: list[Dialogue], seen: set[str]) -> dict[str, 
         "tda_overlap": overlap(("image", "codensity", "wasserstein")),
         "modes": {
             mode: dict(zip(("f1", "recall", "precision"), set_scores(found[mode], gold)))
-            | {"l2": float(distance[branches.index(mode)] / words) if mode in branches else None, "tagged": len(found[mode])}
+            | {
+                "l2": float(distance[branches.index(mode)] / words) if mode in branches else None,
+                "tagged": len(found[mode]),
+            }
             | {"unseen": len((found[mode] & gold) - seen) / max(len(found[mode] & gold), 1)}
-            | {"domains": {name: set_scores(found[mode], terms)[1] for name, terms in sorted(by_domain.items()) if name}}
+            | {
+                "domains": {
+                    name: set_scores(found[mode], terms)[1] for name, terms in sorted(by_domain.items()) if name
+                }
+            }
             for mode in MODES
         },
     }
 
 
-def _run(budget: Budget, folder: Path, source: str, train: list[Dialogue], dev: list[Dialogue], tests: dict[str, Any], **changes: Any) -> dict[str, Any]:
+def _run(
+    budget: Budget,
+    folder: Path,
+    source: str,
+    train: list[Dialogue],
+    dev: list[Dialogue],
+    tests: dict[str, Any],
+    **changes: Any,
+) -> dict[str, Any]:
     settings = preset("tagger", "paper").updated(**budget.terms | changes)
-    model, record = run_training("tagger", training_data({source: train}, dev), settings, folder, mlm_scores=mlm_table(source, budget, folder))
+    model, record = run_training(
+        "tagger", training_data({source: train}, dev), settings, folder, mlm_scores=mlm_table(source, budget, folder)
+    )
     seen, results = set().union(*map(gold_keys, labelled_turns(train, count_names=True))), {}
     for label, (name, dialogues) in tests.items():
         model.processor.mlm_scores = mlm_table(name, budget, folder)

@@ -58,11 +58,15 @@ def _figures(dev: list[Evidence], test: Evidence) -> dict[str, Any]:
 
 def best_recipe(budget: Budget, folder: Path) -> dict[str, Any]:
     """The design with the best dev F1. A left-out domain of MultiWOZ has half the say in its thresholds."""
-    inside, dev = ([d for d in corpus("multiwoz-2.1", split) if _LEFT_OUT not in domains(d)] for split in ("train", "dev"))
+    inside, dev = (
+        [d for d in corpus("multiwoz-2.1", split) if _LEFT_OUT not in domains(d)] for split in ("train", "dev")
+    )
     settings = preset("tagger", "default").updated(**budget.zero_shot, **DESIGNS["hidden"])
     model, record = run_training("tagger", training_data({"multiwoz-2.1": inside}, dev), settings, folder)
     tagger = pipeline("term-extraction", model)
-    outside = evidence(tagger, [d for d in corpus("multiwoz-2.1", "train") if _LEFT_OUT in domains(d)], count_names=True)
+    outside = evidence(
+        tagger, [d for d in corpus("multiwoz-2.1", "train") if _LEFT_OUT in domains(d)], count_names=True
+    )
     others = [evidence(tagger, corpus(name, "dev")) for name in HUMAN_WRITTEN]
     test = evidence(tagger, corpus("sgd"), count_names=True)
     return {"record": record, "designs": {"best": _figures(others + [outside] * len(others), test)}}

@@ -43,12 +43,16 @@ def _say(message: str) -> None:
 def extract(args: Namespace) -> None:
     from ..extraction import extract
 
-    result = extract(args.inputs, args.output, args.model, args.mode, not args.no_mask, not args.no_topology, **_reading(args))
+    result = extract(
+        args.inputs, args.output, args.model, args.mode, not args.no_mask, not args.no_topology, **_reading(args)
+    )
     if is_main():
         rows = [("term", "count", "dialogues", "slot")]
         rows += [(printable(t.text)[:40], str(t.count), str(t.dialogues), printable(t.slot)) for t in result.terms[:15]]
         width = max(len(row[0]) for row in rows)
-        table = "".join(f"{term:{width}}  {count:>6}  {seen:>9}  {slot}".rstrip() + "\n" for term, count, seen, slot in rows)
+        table = "".join(
+            f"{term:{width}}  {count:>6}  {seen:>9}  {slot}".rstrip() + "\n" for term, count, seen, slot in rows
+        )
         sys.stdout.buffer.write(table.encode())
         sys.stdout.flush()
     _say(f"{len(result.terms):,} terms in {len(result.ontology.slots):,} slots, from {result.user_turns:,} user turns.")
@@ -121,7 +125,14 @@ def features(args: Namespace) -> None:
     from ..modeling.polytope import ConvexPolytope
 
     scorer = MlmScorer(contexts=None) if args.exact_mlm else None
-    info = build_features(corpus, args.output, args.configs, count_names=args.count_names, scorer=scorer, polytope=ConvexPolytope(args.rank))
+    info = build_features(
+        corpus,
+        args.output,
+        args.configs,
+        count_names=args.count_names,
+        scorer=scorer,
+        polytope=ConvexPolytope(args.rank),
+    )
     _say(f"Wrote {', '.join(info['configs'])} to {args.output}.")
 
 

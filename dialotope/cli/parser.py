@@ -36,7 +36,9 @@ def _reading() -> argparse.ArgumentParser:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("dialotope", description="Terms, an ontology and a state tracker from dialogue logs.")
+    parser = argparse.ArgumentParser(
+        "dialotope", description="Terms, an ontology and a state tracker from dialogue logs."
+    )
     parser.add_argument("--version", action="version", version=f"dialotope {__version__}")
     commands, reading = parser.add_subparsers(dest="command", required=True, metavar="COMMAND"), _reading()
 
@@ -50,12 +52,18 @@ def build_parser() -> argparse.ArgumentParser:
 
     def tagging(own: Any) -> Any:
         own.add_argument("--model", help=f"{_MODEL} (default: the shipped tagger)")
-        own.add_argument("--mode", default="balanced", help="balanced (default), recall, or another of the model's modes")
+        own.add_argument(
+            "--mode", default="balanced", help="balanced (default), recall, or another of the model's modes"
+        )
         return own.add_argument
 
     add = tagging(command("extract", "write terms.csv, ontology.json and report.html", output=True))
     add("--no-mask", action="store_true", help="keep e-mail addresses and phone, card and account numbers")
-    add("--no-topology", action="store_true", help="leave neighbourhoods out of the report, and so never build the cloud")
+    add(
+        "--no-topology",
+        action="store_true",
+        help="leave neighbourhoods out of the report, and so never build the cloud",
+    )
     tagging(command("tag", "print each user turn's terms as a JSON line"))
     add = tagging(command("label", "print the logs again, with model-labelled spans and states"))
     add("--ontology", required=True, metavar="FILE")
@@ -65,11 +73,21 @@ def build_parser() -> argparse.ArgumentParser:
     add("--to", required=True, choices=["sgd", "rasa"])
     add("-o", "--output", metavar="DIR", help="write schema.json, or domain.yml and nlu.yml, instead of printing")
 
-    command("track", "print the state after each user turn as a JSON line").add_argument("--model", required=True, help=f"{_MODEL} (multiwoz)")
+    command("track", "print the state after each user turn as a JSON line").add_argument(
+        "--model", required=True, help=f"{_MODEL} (multiwoz)"
+    )
 
-    add = command("train", "train a tagger or a tracker; run it again to resume", inputs=False, output=True).add_argument
+    add = command(
+        "train", "train a tagger or a tracker; run it again to resume", inputs=False, output=True
+    ).add_argument
     add("kind", choices=["tagger", "tracker"])
-    add("--data", nargs="+", required=True, metavar="INPUT", help="labelled logs, or a feature dataset's folder or Hub id")
+    add(
+        "--data",
+        nargs="+",
+        required=True,
+        metavar="INPUT",
+        help="labelled logs, or a feature dataset's folder or Hub id",
+    )
     add("--validation", nargs="+", metavar="INPUT", help="default: the dev split, or a tenth of the data")
     add("--preset", default="default", choices=["default", "paper"])
     add("--encoder", help="the public encoder to start from")
@@ -98,7 +116,9 @@ def build_parser() -> argparse.ArgumentParser:
     add("--exact-mlm", action="store_true", help="score every occurrence of a word, which takes hours on a CPU")
     add("--rank", type=int, help="the polytope's (default: 100, or less for a small corpus)")
 
-    add = command("explain", "write attributions and pictures for a tagger's terms or a tracker's updates", output=True).add_argument
+    add = command(
+        "explain", "write attributions and pictures for a tagger's terms or a tracker's updates", output=True
+    ).add_argument
     add("--model", help=f"{_MODEL} (default: the shipped tagger)")
     add("--against", metavar="MODEL", help="a second tracker, whose attributions are subtracted")
     add("--words", nargs="+", help="the words to picture (default: the leading terms' words)")

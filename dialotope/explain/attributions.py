@@ -21,7 +21,9 @@ from .figures import heat_map
 STEPS = 32
 
 
-def integrated_gradients(function: Callable[[Tensor], Tensor], start: Tensor, end: Tensor, steps: int) -> tuple[Tensor, Tensor]:
+def integrated_gradients(
+    function: Callable[[Tensor], Tensor], start: Tensor, end: Tensor, steps: int
+) -> tuple[Tensor, Tensor]:
     """Attributions (outputs, *shape) for a batched function, and the change in each output, which they sum to.
 
     The integral is Gauss-Legendre quadrature, refined until the sums are within 2% or 0.02 of the changes.
@@ -29,7 +31,9 @@ def integrated_gradients(function: Callable[[Tensor], Tensor], start: Tensor, en
     with torch.no_grad():
         change = function(torch.stack([start, end])).diff(dim=0)[0]
     for count in (steps, 4 * steps, 16 * steps):
-        nodes, weights = (torch.tensor(part).to(end).view(-1, *[1] * end.ndim) for part in np.polynomial.legendre.leggauss(count))
+        nodes, weights = (
+            torch.tensor(part).to(end).view(-1, *[1] * end.ndim) for part in np.polynomial.legendre.leggauss(count)
+        )
         total = torch.zeros(len(change), *end.shape).to(end)
         for node, weight in zip(nodes.split(32), weights.split(32)):
             with torch.enable_grad():
@@ -56,8 +60,17 @@ class Attribution:
         """The paper's difference between two models: of scores scaled to length one, over the tokens both saw."""
         shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(self.tokens, other.tokens))))
         rows = min(len(self.targets), len(other.targets))
-        ours, theirs = (s[:rows, :shared] / np.maximum(np.linalg.norm(s[:rows], axis=1, keepdims=True), 1e-12) for s in (self.scores, other.scores))
-        return replace(self, tokens=self.tokens[:shared], targets=self.targets[:rows], scores=ours - theirs, change=(ours - theirs).sum(1))
+        ours, theirs = (
+            s[:rows, :shared] / np.maximum(np.linalg.norm(s[:rows], axis=1, keepdims=True), 1e-12)
+            for s in (self.scores, other.scores)
+        )
+        return replace(
+            self,
+            tokens=self.tokens[:shared],
+            targets=self.targets[:rows],
+            scores=ours - theirs,
+            change=(ours - theirs).sum(1),
+        )
 
     def figure(self) -> Any:
         return heat_map(self.scores, self.targets, self.tokens, f"{self.slot}: {self.action}", signed=True)
@@ -91,10 +104,14 @@ def _explained(tracker: Any, inputs: dict[str, Tensor], slot: str, name: str) ->
         output = tracker.model(**inputs)
     action = int(output.logits[0, number, 1:].argmax()) + 1
     inside = spoken_by(inputs["segment_ids"][0], "system" if action == INFORM else "user")
-    _, first, last = (best_spans(output.start_logits[0, number], output.end_logits[0, number], inside) or [(0, 0, 0)])[0]
+    _, first, last = (best_spans(output.start_logits[0, number], output.end_logits[0, number], inside) or [(0, 0, 0)])[
+        0
+    ]
 
     def outputs(values: Tensor) -> Tensor:
-        found = tracker.model(**{key: v.expand(len(values), *v.shape[1:]) for key, v in inputs.items()} | {name: values})
+        found = tracker.model(
+            **{key: v.expand(len(values), *v.shape[1:]) for key, v in inputs.items()} | {name: values}
+        )
         logits = [found.logits[:, number, action] - found.logits[:, number, NONE]]
         if action in (SPAN, INFORM) and name == "inputs_embeds":
             logits += [found.start_logits[:, number, first], found.end_logits[:, number, last]]
@@ -116,7 +133,9 @@ def attribute(model: Model, turns: Turns, slot: str, steps: int = STEPS) -> Attr
     scores, change = integrated_gradients(outputs, embed(blank).detach(), embed(ids).detach(), steps)
     name = [*ACTIONS, *tracker.processor.slots[tracker.processor.index[slot]].values][action]
     tokens = tracker.processor.tokenizer.convert_ids_to_tokens(ids.tolist())
-    return Attribution(slot, name, tokens, ["action", "start", "end"][: len(change)], scores.sum(-1).numpy(), change.numpy())
+    return Attribution(
+        slot, name, tokens, ["action", "start", "end"][: len(change)], scores.sum(-1).numpy(), change.numpy()
+    )
 
 
 @dataclass
@@ -130,7 +149,9 @@ class VertexImportance:
 
     def figure(self) -> Any:
         used = np.flatnonzero(self.shares.any(0))
-        return heat_map(self.shares[:, used], self.slots, [f"V{v}" for v in used], "Each slot's top five vertices", signed=False)
+        return heat_map(
+            self.shares[:, used], self.slots, [f"V{v}" for v in used], "Each slot's top five vertices", signed=False
+        )
 
 
 def updates(tracker: Any, dialogues: Iterable[Turns]) -> Iterator[tuple[int, Update]]:
@@ -139,7 +160,9 @@ def updates(tracker: Any, dialogues: Iterable[Turns]) -> Iterator[tuple[int, Upd
             yield from ((number, Update(turn, slot, inputs)) for slot in changed)
 
 
-def vertex_importance(model: Model, dialogues: Sequence[Turns], most: int | None = None, steps: int = 8) -> VertexImportance:
+def vertex_importance(
+    model: Model, dialogues: Sequence[Turns], most: int | None = None, steps: int = 8
+) -> VertexImportance:
     """Over the first `most` updates that the tracker makes in these dialogues."""
     tracker = pipeline("state-tracking", model)
     if not tracker.model.config.cpm_coefficients:
@@ -147,7 +170,9 @@ def vertex_importance(model: Model, dialogues: Sequence[Turns], most: int | None
     scores, changes = defaultdict(list), defaultdict(list)
     for _, (_, slot, inputs) in islice(updates(tracker, dialogues), most):
         given = inputs["coefficients"][0]
-        found, change = integrated_gradients(_explained(tracker, inputs, slot, "coefficients")[0], given * 0, given, steps)
+        found, change = integrated_gradients(
+            _explained(tracker, inputs, slot, "coefficients")[0], given * 0, given, steps
+        )
         scores[slot].append(found[0].numpy())
         changes[slot].append(float(change[0]))
     shares = np.zeros((len(scores), tracker.model.config.rank + 1))

@@ -37,14 +37,18 @@ def explain(
     check_model(against)
     check_folder(Path(folder), None)
     corpus = as_corpus(inputs, split, options)
-    corpus = Corpus(replace(d, id=masked(d.id), turns=[replace(t, text=masked(t.text)) for t in d.turns]) for d in corpus)
+    corpus = Corpus(
+        replace(d, id=masked(d.id), turns=[replace(t, text=masked(t.text)) for t in d.turns]) for d in corpus
+    )
 
     from transformers import AutoConfig
 
     from ..modeling.checkpoint import locate
 
     named = isinstance(model, str | os.PathLike)
-    config = AutoConfig.from_pretrained(locate(model)) if named else getattr(getattr(model, "model", model), "config", None)
+    config = (
+        AutoConfig.from_pretrained(locate(model)) if named else getattr(getattr(model, "model", model), "config", None)
+    )
     tracks = getattr(config, "model_type", None) == "dialotope-tracker"
     written: list[str] = []
     with staged(Path(folder), whole=True, written=written) as scratch, warnings.catch_warnings():

@@ -33,7 +33,11 @@ class PolytopeExplanation:
         return figure
 
 
-def explain_polytope(polytope: ConvexPolytope, texts: Sequence[str], words: int = 10, utterances: int = 3) -> PolytopeExplanation:
+def explain_polytope(
+    polytope: ConvexPolytope, texts: Sequence[str], words: int = 10, utterances: int = 3
+) -> PolytopeExplanation:
     table = zip(polytope.top_words(words), polytope.nearest_utterances(texts, utterances))
-    rows = [{"vertex": number, "top_words": top, "nearest_utterances": near} for number, (top, near) in enumerate(table)]
+    rows = [
+        {"vertex": number, "top_words": top, "nearest_utterances": near} for number, (top, near) in enumerate(table)
+    ]
     return PolytopeExplanation(polytope, texts, rows)

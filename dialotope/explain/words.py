@@ -18,7 +18,11 @@ _COMPARED = 2000
 
 def leading_words(terms: Sequence[str], count: int) -> list[str]:
     """The longest word of each term that has one, without repeats."""
-    words = ([w for w in re.findall(r"[^\W\d_]{3,}", term.lower()) if w not in NON_CONTENT] for term in terms[:2000] if term[0] != "[")
+    words = (
+        [w for w in re.findall(r"[^\W\d_]{3,}", term.lower()) if w not in NON_CONTENT]
+        for term in terms[:2000]
+        if term[0] != "["
+    )
     return list(dict.fromkeys(max(found, key=len) for found in words if found))[:count]
 
 
@@ -29,7 +33,9 @@ def plane(distances: NDArray[Any]) -> NDArray[np.float64]:
     if len(distances) < 4:
         return np.linspace(0.2, 0.8, len(distances))[:, None].repeat(2, 1)
     perplexity = min(15, (len(distances) - 1) / 3)
-    points = TSNE(metric="precomputed", init="random", perplexity=perplexity, method="exact", max_iter=500, random_state=0).fit_transform(distances)
+    points = TSNE(
+        metric="precomputed", init="random", perplexity=perplexity, method="exact", max_iter=500, random_state=0
+    ).fit_transform(distances)
     return ((points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)).astype(np.float64)
 
 
@@ -52,7 +58,11 @@ class WordExplanation:
         for word, point in zip(self.neighbours, self.points):
             axes["N"].annotate(literal(word), point, xytext=(3, 3), textcoords="offset points", fontsize=8)
         axes["N"].set(title=literal(f"The neighbourhood of “{self.word}” (t-SNE)"), xticks=[], yticks=[])
-        plot_diagrams([bars for bars in self.diagrams if len(bars)] or [np.zeros((1, 2))], title="Persistence diagram", ax=axes["D"])
+        plot_diagrams(
+            [bars for bars in self.diagrams if len(bars)] or [np.zeros((1, 2), np.float32)],
+            title="Persistence diagram",
+            ax=axes["D"],
+        )
         axes["0"].imshow(self.features["image_h0"][None], extent=(0, 1, 0, 1), aspect="auto")
         axes["0"].set(title="H0 image", xlabel="lifetime", yticks=[])
         axes["1"].imshow(self.features["image_h1"].T, origin="lower", extent=(0, 1, 0, 0.3), aspect="auto")
@@ -60,7 +70,9 @@ class WordExplanation:
         return figure
 
 
-def explain_word(word: str, among: Sequence[str] | None = None, topology: WordTopology | None = None, count: int = 10) -> WordExplanation:
+def explain_word(
+    word: str, among: Sequence[str] | None = None, topology: WordTopology | None = None, count: int = 10
+) -> WordExplanation:
     """`among` are the words to compare diagrams with: by default the cloud's 2,000 most common."""
     topology = topology or WordTopology()
     words = list(dict.fromkeys(w.lower() for w in (word, *(among or topology.vocabulary[:_COMPARED]))))

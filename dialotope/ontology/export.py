@@ -12,7 +12,9 @@ from .schema import Ontology, Slot
 
 
 def _values(slot: Slot) -> list[Any]:
-    return [value for value in slot.values if MASK not in value.text and value.text not in ("[number]", "[e-mail address]")]
+    return [
+        value for value in slot.values if MASK not in value.text and value.text not in ("[number]", "[e-mail address]")
+    ]
 
 
 def to_sgd(ontology: Ontology) -> list[dict[str, Any]]:
@@ -20,9 +22,16 @@ def to_sgd(ontology: Ontology) -> list[dict[str, Any]]:
     for slot in ontology.slots:
         name, closed = slot.name.removeprefix(f"{slot.domain}-"), slot.kind == "closed"
         values = list(dict.fromkeys(value.text for value in _values(slot))) if closed else []
-        entry = {"name": name, "description": name.replace("_", " "), "is_categorical": closed, "possible_values": values}
+        entry = {
+            "name": name,
+            "description": name.replace("_", " "),
+            "is_categorical": closed,
+            "possible_values": values,
+        }
         services[slot.domain or "general"].append(entry)
-    return [{"service_name": name, "description": name, "slots": slots, "intents": []} for name, slots in services.items()]
+    return [
+        {"service_name": name, "description": name, "slots": slots, "intents": []} for name, slots in services.items()
+    ]
 
 
 class _Lines(str):
@@ -48,7 +57,9 @@ def to_rasa(ontology: Ontology) -> tuple[dict[str, Any], dict[str, Any]]:
         name, values = re.sub(r"[^\w-]+", "_", slot.name), _values(slot)
         while name in slots:
             name += "_"
-        typed = {"type": "categorical", "values": [v.text for v in values]} if slot.kind == "closed" else {"type": "text"}
+        typed = (
+            {"type": "categorical", "values": [v.text for v in values]} if slot.kind == "closed" else {"type": "text"}
+        )
         slots[name] = typed | {"mappings": [{"type": "from_entity", "entity": name}]}
         if values:
             nlu.append({"lookup": name, "examples": lines([text for v in values for text in (v.text, *v.variants)])})

@@ -39,7 +39,9 @@ def example(mention: Mention) -> Example:
     return Example(text, mention.start - left, mention.end - left, mention.question[-2 * _EXAMPLE_REACH :])
 
 
-def induce(mentions: Sequence[Mention], vectors: torch.Tensor, finder: MentionFinder) -> tuple[Ontology, list[Term], list[str]]:
+def induce(
+    mentions: Sequence[Mention], vectors: torch.Tensor, finder: MentionFinder
+) -> tuple[Ontology, list[Term], list[str]]:
     """The ontology, the terms by falling count, and each mention's slot (or "")."""
     spelt = canonical_spellings(Counter(mention.value for mention in mentions))
     values = [spelt[mention.value] for mention in mentions]
@@ -55,7 +57,10 @@ def induce(mentions: Sequence[Mention], vectors: torch.Tensor, finder: MentionFi
         found = [mentions[index] for index in own]
         slot = Slot("", names[domain], values=_values(found, spelt), examples=_examples(found))
         slot.kind = _kind(slot.values)
-        slot.name = unique(f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, asked[domain], finder.context)}", [s.name for s in slots])
+        slot.name = unique(
+            f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, asked[domain], finder.context)}",
+            [s.name for s in slots],
+        )
         slots.append(slot)
     assigned = _slot_names(labels, slots)
     ontology = Ontology(sorted(slots, key=lambda slot: list(names.values()).index(slot.domain)))
@@ -98,5 +103,9 @@ def _terms(mentions: Sequence[Mention], values: Sequence[str], slots: Sequence[s
         best = max(own, key=lambda i: (len(mentions[i].text) > len(text) + 12, mentions[i].score))
         slot = next((name for name, _ in Counter(slots[i] for i in own if slots[i]).most_common(1)), "")
         score = round(sum(mentions[i].score for i in own) / len(own), 3)
-        terms.append(Term(text, len(own), len({mentions[i].dialogue for i in own}), score, slot, example(mentions[best]).text, own))
+        terms.append(
+            Term(
+                text, len(own), len({mentions[i].dialogue for i in own}), score, slot, example(mentions[best]).text, own
+            )
+        )
     return sorted(terms, key=lambda term: (-term.count, -term.score, term_key(term.text)))

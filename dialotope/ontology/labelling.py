@@ -36,7 +36,9 @@ class Labeller:
         examples = [example for slot in self.slots for example in slot.examples]
         dialogues = [Dialogue("", [Turn(SYSTEM, e.question), Turn(USER, e.text)]) for e in examples]
         parts = finder.describe(dialogues, [Place(at, 1, e.start, e.end) for at, e in enumerate(examples)])
-        self.examples = finder.similarity(parts).split([len(slot.examples) for slot in self.slots]) if self.slots else ()
+        self.examples = (
+            finder.similarity(parts).split([len(slot.examples) for slot in self.slots]) if self.slots else ()
+        )
 
     def _likeness(self, vectors: torch.Tensor) -> torch.Tensor:
         """(mentions, slots): the mean similarity to each slot's nearest examples."""

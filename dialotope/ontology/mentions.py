@@ -39,7 +39,9 @@ class MentionFinder:
         shared = self.tagger is self.encoder and contextual
         found = [
             (Place(at, index, term["start"], term["end"]), term)
-            for at, (dialogue, turns) in enumerate(zip(dialogues, terms_of(self.tagger, dialogues, mode=self.mode, vectors=shared)))
+            for at, (dialogue, turns) in enumerate(
+                zip(dialogues, terms_of(self.tagger, dialogues, mode=self.mode, vectors=shared))
+            )
             for (index, _), terms in zip(dialogue.user_turns(), turns)
             for term in terms
         ]
@@ -51,7 +53,9 @@ class MentionFinder:
         if not places:
             return torch.zeros(0, *self.similarity.mean.shape)
         if states is None:
-            states = self.encoder.span_vectors([(dialogues[d].turns[t].text, start, end) for d, t, start, end in places])
+            states = self.encoder.span_vectors(
+                [(dialogues[d].turns[t].text, start, end) for d, t, start, end in places]
+            )
         return self.context(dialogues, places, torch.from_numpy(states))
 
     def __call__(self, dialogues: Sequence[Dialogue], mask: bool) -> list[tuple[list[Mention], Any]]:
@@ -65,5 +69,7 @@ class MentionFinder:
                 text, asked = own[-1].text, own[-1].question
             else:
                 text, asked = (masked(t) if mask else t for t in (said, question(dialogues[at], index)))
-            own.append(Mention(0, index, start, end, score, masked_value(said[start:end], text[start:end]), text, asked))
+            own.append(
+                Mention(0, index, start, end, score, masked_value(said[start:end], text[start:end]), text, asked)
+            )
         return list(zip(mentions, np.split(vectors, np.cumsum([len(own) for own in mentions])[:-1])))

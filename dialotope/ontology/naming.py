@@ -11,17 +11,135 @@ from wordfreq import get_frequency_dict
 from .mentions import Mention
 from .similarity import Context
 
-_ROLES = frozenset("from to until till by before after with near between".split())
-_PLAIN = frozenset(
-    "a an the my your our this that these some any what which another other is are am be was do does did will would "
-    "can could should may might have has had i you we it me us they there and or but so if for of in on at about as "
-    "please thanks thank yes no not like want need get make find help good great nice new few lot bit one two three "
-    "more most much many very just also really same different particular specific kind type sort preferred next first "
-    "last moment thing something anything way all how when where who why then than else ok okay sure well name".split()
-) | _ROLES
+_ROLES = frozenset(["from", "to", "until", "till", "by", "before", "after", "with", "near", "between"])
+_PLAIN = (
+    frozenset(
+        [
+            "a",
+            "an",
+            "the",
+            "my",
+            "your",
+            "our",
+            "this",
+            "that",
+            "these",
+            "some",
+            "any",
+            "what",
+            "which",
+            "another",
+            "other",
+            "is",
+            "are",
+            "am",
+            "be",
+            "was",
+            "do",
+            "does",
+            "did",
+            "will",
+            "would",
+            "can",
+            "could",
+            "should",
+            "may",
+            "might",
+            "have",
+            "has",
+            "had",
+            "i",
+            "you",
+            "we",
+            "it",
+            "me",
+            "us",
+            "they",
+            "there",
+            "and",
+            "or",
+            "but",
+            "so",
+            "if",
+            "for",
+            "of",
+            "in",
+            "on",
+            "at",
+            "about",
+            "as",
+            "please",
+            "thanks",
+            "thank",
+            "yes",
+            "no",
+            "not",
+            "like",
+            "want",
+            "need",
+            "get",
+            "make",
+            "find",
+            "help",
+            "good",
+            "great",
+            "nice",
+            "new",
+            "few",
+            "lot",
+            "bit",
+            "one",
+            "two",
+            "three",
+            "more",
+            "most",
+            "much",
+            "many",
+            "very",
+            "just",
+            "also",
+            "really",
+            "same",
+            "different",
+            "particular",
+            "specific",
+            "kind",
+            "type",
+            "sort",
+            "preferred",
+            "next",
+            "first",
+            "last",
+            "moment",
+            "thing",
+            "something",
+            "anything",
+            "way",
+            "all",
+            "how",
+            "when",
+            "where",
+            "who",
+            "why",
+            "then",
+            "than",
+            "else",
+            "ok",
+            "okay",
+            "sure",
+            "well",
+            "name",
+        ]
+    )
+    | _ROLES
+)
 # What follows one of these is most likely a noun, which is as much grammar as a name needs.
-_AFTER_ARTICLE = re.compile(r"\b(?:an?|the|my|your|some|any|another|what|which|many|kind of|type of) (?=([a-z]{3,})(?: ([a-z]{3,}))?)")
-_ASKED_FOR = re.compile(r"\b(?:what|which|how many|kind of|type of|what is (?:the|your)|what's (?:the|your)) (?=([a-z]{3,})(?: ([a-z]{3,}))?)")
+_AFTER_ARTICLE = re.compile(
+    r"\b(?:an?|the|my|your|some|any|another|what|which|many|kind of|type of) (?=([a-z]{3,})(?: ([a-z]{3,}))?)"
+)
+_ASKED_FOR = re.compile(
+    r"\b(?:what|which|how many|kind of|type of|what(?: is|'s) (?:the|your)) (?=([a-z]{3,})(?: ([a-z]{3,}))?)"
+)
 _SAMPLE = 300
 
 
@@ -35,7 +153,9 @@ def _sample(mentions: Sequence[Mention]) -> Sequence[Mention]:
 
 
 def _frame(mention: Mention) -> str:
-    return f"{mention.text[max(0, mention.start - 200) : mention.start]} _ {mention.text[mention.end : mention.end + 200]}"
+    return (
+        f"{mention.text[max(0, mention.start - 200) : mention.start]} _ {mention.text[mention.end : mention.end + 200]}"
+    )
 
 
 def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
@@ -49,7 +169,10 @@ def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
     names: list[str] = []
     for own in shares:
         scores = {
-            word: share * -math.log(english.get(word, 1e-6) * 1000 / 3) * share / sum(other.get(word, 0) for other in shares)
+            word: share
+            * -math.log(english.get(word, 1e-6) * 1000 / 3)
+            * share
+            / sum(other.get(word, 0) for other in shares)
             for word, share in own.items()
             if word not in names
         }
@@ -68,8 +191,14 @@ def slot_name(mentions: Sequence[Mention], kind: str, domain: str, asked: list[s
     The noun is one that stands near the mentions, or one that the system `asked` for, and is like the values.
     """
     mentions = _sample(mentions)
-    before = Counter(word for m in mentions for word in re.findall(r"\w+", m.text[max(0, m.start - 30) : m.start].lower().removesuffix("the "))[-1:])
-    role = next((word for word, count in before.most_common(1) if word in _ROLES and count > 0.35 * len(mentions)), None)
+    before = Counter(
+        word
+        for m in mentions
+        for word in re.findall(r"\w+", m.text[max(0, m.start - 30) : m.start].lower().removesuffix("the "))[-1:]
+    )
+    role = next(
+        (word for word, count in before.most_common(1) if word in _ROLES and count > 0.35 * len(mentions)), None
+    )
     evidence: Counter[str] = Counter()
     for m in mentions:
         after = re.match(r" ([a-z]{3,})", m.text[m.end : m.end + 30].lower())
@@ -89,4 +218,8 @@ def slot_name(mentions: Sequence[Mention], kind: str, domain: str, asked: list[s
 
 
 def unique(name: str, taken: Sequence[str]) -> str:
-    return next(found for number in range(1, len(taken) + 2) if (found := f"{name}_{number}" if number > 1 else name) not in taken)
+    return next(
+        found
+        for number in range(1, len(taken) + 2)
+        if (found := f"{name}_{number}" if number > 1 else name) not in taken
+    )

@@ -16,7 +16,9 @@ _TOLD = (  # a short number counts when the text says what it is
     r"(?i:\b(?:card|account|acct|a/c|pin|cvv|cvc|phone|ssn|ending|digits)\b"
     r"(?: (?:number|no|num|code|is|are|was|ends|ending|in|with))*[ .:#]{1,4})"
 )
-_PRIVATE = re.compile(rf"(?P<kept>{_KEPT})|{_EMAIL}|{_IBAN}|(?=[^\W\d]|\d+[A-Za-z]){_CODE}|{_DIGITS}|{_TOLD}(?P<short>\d{{3,5}})\b(?![\s().-]{{0,3}}\d)")
+_PRIVATE = re.compile(
+    rf"(?P<kept>{_KEPT})|{_EMAIL}|{_IBAN}|(?=[^\W\d]|\d+[A-Za-z]){_CODE}|{_DIGITS}|{_TOLD}(?P<short>\d{{3,5}})\b(?![\s().-]{{0,3}}\d)"
+)
 
 
 def masked(text: str) -> str:

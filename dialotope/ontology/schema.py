@@ -54,13 +54,20 @@ class Ontology:
             return json.dumps(value, ensure_ascii=False)
 
         def block(items: list[str], indent: int) -> str:
-            return "[" + ",".join(f"\n{' ' * (indent + 2)}{item}" for item in items) + f"\n{' ' * indent}]" if items else "[]"
+            return (
+                "[" + ",".join(f"\n{' ' * (indent + 2)}{item}" for item in items) + f"\n{' ' * indent}]"
+                if items
+                else "[]"
+            )
 
         slots = []
         for slot in map(asdict, self.slots):
-            fields = (f'"{k}": {block(list(map(line, v)), 6) if isinstance(v, list) else line(v)}' for k, v in slot.items())
+            fields = (
+                f'"{k}": {block(list(map(line, v)), 6) if isinstance(v, list) else line(v)}' for k, v in slot.items()
+            )
             slots.append("{\n      " + ",\n      ".join(fields) + "\n    }")
-        return f'{{\n  "format_version": {FORMAT_VERSION},\n  "ignore": {line(self.ignore)},\n  "slots": {block(slots, 2)}\n}}\n'
+        head = f'"format_version": {FORMAT_VERSION},\n  "ignore": {line(self.ignore)}'
+        return f'{{\n  {head},\n  "slots": {block(slots, 2)}\n}}\n'
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -108,7 +115,11 @@ def _slot(entry: dict[str, Any]) -> Slot:
         variants = [_text(variant) for variant in _typed(value.get("variants", []), list)]
         slot.values.append(Value(_text(value["text"]), _typed(value.get("count", 0), int), variants))
     for example in _typed(entry.get("examples", []), list):
-        text, start, end = _text(_typed(example, dict)["text"]), _typed(example["start"], int), _typed(example["end"], int)
+        text, start, end = (
+            _text(_typed(example, dict)["text"]),
+            _typed(example["start"], int),
+            _typed(example["end"], int),
+        )
         if not 0 <= start < end <= len(text):
             raise ValueError(f"{start} to {end} is not inside the example {text[:50]!r}")
         slot.examples.append(Example(text, start, end, _text(example.get("question") or "")))

@@ -36,13 +36,17 @@ class Context:
     """Describes a mention's surroundings as bags of the tagger's word embeddings, which needs no encoder pass."""
 
     def __init__(self, tagger: Any, rarity: Tensor) -> None:
-        self.embeddings = functional.normalize(tagger.model.encoder.get_input_embeddings().weight.detach().float().cpu())
+        self.embeddings = functional.normalize(
+            tagger.model.encoder.get_input_embeddings().weight.detach().float().cpu()
+        )
         self.pieces, self.rarity = tagger.processor.pieces, rarity
 
     def _bags(self, bags: Sequence[Sequence[int]], power: float) -> Tensor:
         ids = torch.from_numpy(np.fromiter(chain.from_iterable(bags), np.int64))
         offsets = torch.tensor([0, *map(len, bags)]).cumsum(0)[:-1]
-        return functional.embedding_bag(ids, self.embeddings, offsets, mode="sum", per_sample_weights=self.rarity[ids] ** power)
+        return functional.embedding_bag(
+            ids, self.embeddings, offsets, mode="sum", per_sample_weights=self.rarity[ids] ** power
+        )
 
     def phrases(self, texts: Sequence[str]) -> Tensor:
         bags = [list(chain.from_iterable(self.pieces(split_words(text)[0]))) for text in texts]
@@ -68,7 +72,13 @@ class Context:
                 if (at, other) not in rows:
                     rows[at, other] = len(frames)
                     frames.append(ids(_without(turns[other].text, spans.get((at, other), ()))))
-                entries.append((number, rows[at, other], _EARLIER ** (index - other) if other <= index else _LATER ** (other - index)))
+                entries.append(
+                    (
+                        number,
+                        rows[at, other],
+                        _EARLIER ** (index - other) if other <= index else _LATER ** (other - index),
+                    )
+                )
         for at, index, start, end in places:
             text, asked = dialogues[at].turns[index].text, question(dialogues[at], index)
             bags["value"].append(ids(text[start:end]))
@@ -104,7 +114,9 @@ class Similarity(nn.Module):
 
     def __init__(self, vocabulary: int, size: int, trained: int = 96, plain: int = 96) -> None:
         super().__init__()
-        self.network = nn.Sequential(nn.Dropout(0.2), nn.Linear(len(PARTS) * size, 384), nn.GELU(), nn.Linear(384, trained))
+        self.network = nn.Sequential(
+            nn.Dropout(0.2), nn.Linear(len(PARTS) * size, 384), nn.GELU(), nn.Linear(384, trained)
+        )
         self.register_buffer("rarity", torch.ones(vocabulary))  # a piece's weight in a bag
         self.register_buffer("mean", torch.zeros(len(PARTS), size))
         self.register_buffer("axes", torch.zeros(len(PARTS), size, plain))

@@ -28,7 +28,9 @@ def canonical_spellings(counts: Counter[str]) -> dict[str, str]:
             continue
         deletions = [key, *(key[:at] + key[at + 1 :] for at in range(len(key)))]
         enough = _TIMES_AS_OFTEN * groups[key].total()
-        near = [k for d in deletions for k in by_deletion.get(d, ()) if groups[k].total() >= enough and _one_edit(key, k)]
+        near = [
+            k for d in deletions for k in by_deletion.get(d, ()) if groups[k].total() >= enough and _one_edit(key, k)
+        ]
         if near and _has_typo(usual[key], usual[best := max(near, key=lambda k: groups[k].total())]):
             usual[key] = usual[best]
         elif groups[key].total() >= _TIMES_AS_OFTEN:

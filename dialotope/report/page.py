@@ -54,7 +54,9 @@ def report_html(
         "map": _map(terms[:MAPPED], vectors),
         "words": _words(leading_words([term.text for term in terms], PICTURED)) if topology else [],
     }
-    page, style, script = (Path(__file__).with_name("assets").joinpath(f"report.{end}").read_text("utf-8") for end in ("html", "css", "js"))
+    page, style, script = (
+        Path(__file__).with_name("assets").joinpath(f"report.{end}").read_text("utf-8") for end in ("html", "css", "js")
+    )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     safe = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     return page.format(style=style, script=script, digest=digest, data=safe)
@@ -72,7 +74,9 @@ def _marked(text: str, marks: Sequence[tuple[int, int, int, int]]) -> list[Any]:
     return [*parts, text[at:CHARACTERS] + f" … ({more:,} more characters)" * (more > 0)]
 
 
-def _dialogues(corpus: Corpus, terms: Sequence[Term], mentions: Sequence[Mention], slots: Sequence[int], mask: bool) -> list[Any]:
+def _dialogues(
+    corpus: Corpus, terms: Sequence[Term], mentions: Sequence[Mention], slots: Sequence[int], mask: bool
+) -> list[Any]:
     """A dialogue for each of the leading terms, and then the first ones."""
     chosen: dict[int, None] = {}
     for number in (*(mentions[term.mentions[0]].dialogue for term in terms[:TERMS]), *range(DIALOGUES)):
@@ -88,7 +92,10 @@ def _dialogues(corpus: Corpus, terms: Sequence[Term], mentions: Sequence[Mention
         {
             "id": hide(dialogue.id)[:100],
             "more": max(0, len(dialogue.turns) - TURNS),
-            "turns": [[turn.speaker, _marked(hide(turn.text), marks[number, i])] for i, turn in enumerate(dialogue.turns[:TURNS])],
+            "turns": [
+                [turn.speaker, _marked(hide(turn.text), marks[number, i])]
+                for i, turn in enumerate(dialogue.turns[:TURNS])
+            ],
         }
         for number, dialogue in corpus.at(chosen)
     ]
@@ -97,7 +104,9 @@ def _dialogues(corpus: Corpus, terms: Sequence[Term], mentions: Sequence[Mention
 def _map(terms: Sequence[Term], vectors: torch.Tensor) -> list[list[float]]:
     if not terms:
         return []
-    middles = torch.nn.functional.normalize(torch.stack([vectors[term.mentions[:200]].float().mean(0) for term in terms]))
+    middles = torch.nn.functional.normalize(
+        torch.stack([vectors[term.mentions[:200]].float().mean(0) for term in terms])
+    )
     return np.round(plane((1 - middles @ middles.T).clamp(min=0).numpy()), 3).tolist()
 
 
@@ -109,8 +118,13 @@ def _words(words: list[str]) -> list[dict[str, Any]]:
     return [
         {
             "word": word,
-            "neighbours": [[topology.vocabulary[row], round(far, 2)] for row, far in zip(rows.tolist(), own[0, 1:].tolist())],
-            "bars": [[[round(birth, 3), round(death, 3)] for birth, death in bars.tolist() if death > birth] for bars in (h0, h1)],
+            "neighbours": [
+                [topology.vocabulary[row], round(far, 2)] for row, far in zip(rows.tolist(), own[0, 1:].tolist())
+            ],
+            "bars": [
+                [[round(birth, 3), round(death, 3)] for birth, death in bars.tolist() if death > birth]
+                for bars in (h0, h1)
+            ],
         }
         for word, rows, own, h0, h1 in zip(words, nearest, distances, *diagrams(distances))
     ]

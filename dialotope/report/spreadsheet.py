@@ -20,5 +20,7 @@ def terms_csv(terms: Sequence[Term]) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(["term", "count", "dialogues", "score", "slot", "example"])
-    writer.writerows([as_text(t.text), t.count, t.dialogues, t.score, as_text(t.slot), as_text(t.example)] for t in terms)
+    writer.writerows(
+        [as_text(t.text), t.count, t.dialogues, t.score, as_text(t.slot), as_text(t.example)] for t in terms
+    )
     return out.getvalue()

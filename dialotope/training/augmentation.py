@@ -3,7 +3,7 @@
 import random
 import string
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -78,7 +78,8 @@ class Augmenter:
 
 
 def _typed_in_chat(words: list[Word], rng: random.Random) -> list[Word]:
-    case = rng.choices([str.lower, str, str.upper, str.capitalize], [80, 14, 3, 3])[0]
+    cases: list[Callable[[str], str]] = [str.lower, str, str.upper, str.capitalize]
+    (case,) = rng.choices(cases, [80, 14, 3, 3])
     if rng.random() < 0.5:
         kept: list[Word] = []
         for before, word in zip([None, *words], words):
@@ -94,10 +95,19 @@ def misspelt(word: str, rng: random.Random) -> str:
     if len(word) < 4 or not word.isalpha():
         return word
     at = rng.randrange(1, len(word) - 1)
-    middle = rng.choice([word[at + 1], word[at + 1] + word[at], word[at] + word[at : at + 2], rng.choice(string.ascii_lowercase) + word[at + 1]])
+    middle = rng.choice(
+        [
+            word[at + 1],
+            word[at + 1] + word[at],
+            word[at] + word[at : at + 2],
+            rng.choice(string.ascii_lowercase) + word[at + 1],
+        ]
+    )
     return word[:at] + middle + word[at + 2 :]
 
 
-def hide_pieces(ids: torch.Tensor, eligible: torch.Tensor, rate: float, mask_id: int, rng: random.Random) -> torch.Tensor:
+def hide_pieces(
+    ids: torch.Tensor, eligible: torch.Tensor, rate: float, mask_id: int, rng: random.Random
+) -> torch.Tensor:
     draws = torch.rand(ids.shape, generator=torch.Generator().manual_seed(rng.getrandbits(32)))
     return ids.masked_fill(eligible & (draws < rate), mask_id)

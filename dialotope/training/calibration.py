@@ -85,13 +85,17 @@ def choose_modes(corpora: Sequence[tuple[dict[str, dict[str, float]], set[str]]]
         return np.mean([set_scores(*pair) for pair in united], 0)
 
     first, *others = corpora[0][0]
-    balanced = {first: max((t for t in THRESHOLDS if 0.2 <= t <= 0.8), key=lambda t: (scores({first: t})[0], -abs(t - 0.5)))}
+    balanced = {
+        first: max((t for t in THRESHOLDS if 0.2 <= t <= 0.8), key=lambda t: (scores({first: t})[0], -abs(t - 0.5)))
+    }
     recall = balanced | dict.fromkeys(others, THRESHOLDS[-1])
     floor = _PRECISION_KEPT * scores(balanced)[2]
     while True:
         now = scores(recall)
         options = [recall | {branch: t} for branch in recall for t in THRESHOLDS if t < recall[branch]]
-        gains = [(s[1] - now[1]) / max(now[2] - s[2], 1e-6) if (s := scores(mode))[2] >= floor else 0 for mode in options]
+        gains = [
+            (s[1] - now[1]) / max(now[2] - s[2], 1e-6) if (s := scores(mode))[2] >= floor else 0 for mode in options
+        ]
         if max(gains, default=0) <= 0.05:
             return {"balanced": balanced, "recall": recall}
         recall = options[int(np.argmax(gains))]

@@ -10,7 +10,8 @@ from ..datasets_scripts.reading import Sources, as_list
 from ..outputs import check_folder, staged
 from ..parallel import is_main
 from .data import load_data
-from .settings import PRESETS, preset as named_preset
+from .settings import PRESETS
+from .settings import preset as named_preset
 
 
 def train(
@@ -62,6 +63,8 @@ def train(
             try:
                 push(folder, push_to_hub, public)
             except OSError as error:
-                raise OSError(f"{error}. The model is saved in {folder}; `dialotope push` can upload it later") from error
+                raise OSError(
+                    f"{error}. The model is saved in {folder}; `dialotope push` can upload it later"
+                ) from error
     model.training_record = record
     return model

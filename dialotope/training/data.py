@@ -43,7 +43,11 @@ class TrainingData:
 
 
 def load_data(
-    kind: str, data: Sources, validation: Sources | None = None, split: str | None = None, options: ReadOptions | None = None
+    kind: str,
+    data: Sources,
+    validation: Sources | None = None,
+    split: str | None = None,
+    options: ReadOptions | None = None,
 ) -> TrainingData:
     """Trains on `split` (train) and validates on dev. An input with no dev split lends a tenth of its dialogues."""
     result, split = TrainingData([], []), split or "train"
@@ -64,7 +68,9 @@ def load_data(
         result.store = store or result.store
     for source in as_list(validation or []):
         store = open_features(source)
-        found = [d for d in store.dialogues() if d.split in ("dev", None)] if store else list(read(source, "dev", options))
+        found = (
+            [d for d in store.dialogues() if d.split in ("dev", None)] if store else list(read(source, "dev", options))
+        )
         result.validation += _labelled(kind, source, found)
     if not result.validation:
         raise InputError("training needs at least two labelled dialogues, one of them to validate on")

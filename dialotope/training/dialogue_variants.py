@@ -29,13 +29,19 @@ class DialogueVariants:
                         new[value] = self.rng.choice(self.rng.choice(self.pools[name]))
         if not new:
             return dialogue
-        said = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(new, key=len, reverse=True)))})(?!\w)", re.IGNORECASE)
+        said = re.compile(
+            rf"(?<!\w)({'|'.join(map(re.escape, sorted(new, key=len, reverse=True)))})(?!\w)", re.IGNORECASE
+        )
 
         def state(old: dict[str, str]) -> dict[str, str]:
             return {name: "|".join(new.get(v.lower(), v) for v in values.split("|")) for name, values in old.items()}
 
         turns = [
-            replace(turn, text=said.sub(lambda m: new.get(m[0].lower(), m[0]), turn.text), state=turn.state and state(turn.state))
+            replace(
+                turn,
+                text=said.sub(lambda m: new.get(m[0].lower(), m[0]), turn.text),
+                state=turn.state and state(turn.state),
+            )
             for turn in dialogue.turns
         ]
         return replace(dialogue, turns=turns)
@@ -45,7 +51,11 @@ class DialogueVariants:
         if not state or self.rng.random() >= self.mistakes:
             return state
         words = [word for place in places for word in place.utterance.words[: place.words]]
-        in_sight = [name for name, value in state.items() if not self.slots[name].boolean and self.slots[name].find(value, words)]
+        in_sight = [
+            name
+            for name, value in state.items()
+            if not self.slots[name].boolean and self.slots[name].find(value, words)
+        ]
         if not in_sight:
             return state
         slot = self.slots[self.rng.choice(in_sight)]

@@ -1,7 +1,7 @@
 """Made-up names, dates, times and numbers, so that a tagger learns terms from their context and form, not by heart."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..datasets_scripts.kinds import DAYS, MONTHS, SMALL_NUMBERS, common_kind
@@ -25,9 +25,15 @@ def _ordinal(day: int) -> str:
 def _time(rng: random.Random) -> str:
     hour, minutes = rng.randint(1, 12), rng.choice(["00", "15", "30", "45", f"{rng.randrange(60):02}"])
     spoken = rng.choice([str(hour), str(hour), SMALL_NUMBERS[hour - 1]])
-    reading = rng.choice([f"{hour}:{minutes}"] * 3 + [spoken, f"{spoken} o'clock", f"half past {spoken}", f"quarter {rng.choice(['to', 'past'])} {spoken}"])
+    reading = rng.choice(
+        [f"{hour}:{minutes}"] * 3
+        + [spoken, f"{spoken} o'clock", f"half past {spoken}", f"quarter {rng.choice(['to', 'past'])} {spoken}"]
+    )
     part = rng.choice(["morning", "afternoon", "evening"])
-    return rng.choice([f"{reading} {rng.choice(['am', 'pm', 'AM', 'PM'])}"] * 2 + [f"{reading} in the {part}", f"{hour}{rng.choice('ap')}m"])
+    return rng.choice(
+        [f"{reading} {rng.choice(['am', 'pm', 'AM', 'PM'])}"] * 2
+        + [f"{reading} in the {part}", f"{hour}{rng.choice('ap')}m"]
+    )
 
 
 def _date(rng: random.Random) -> str:
@@ -48,7 +54,16 @@ def _date(rng: random.Random) -> str:
 
 def _number(rng: random.Random) -> str:
     amount = int(10 ** rng.uniform(1, 4))
-    return rng.choice([rng.choice(SMALL_NUMBERS), str(rng.randint(1, 30)), str(amount), f"{amount:,}", f"{rng.choice('$$£€')}{amount:,}", f"{amount} dollars"])
+    return rng.choice(
+        [
+            rng.choice(SMALL_NUMBERS),
+            str(rng.randint(1, 30)),
+            str(amount),
+            f"{amount:,}",
+            f"{rng.choice('$$£€')}{amount:,}",
+            f"{amount} dollars",
+        ]
+    )
 
 
 def _name(rng: random.Random, vocabulary: Sequence[str], most: int) -> str:
@@ -68,12 +83,13 @@ def _name(rng: random.Random, vocabulary: Sequence[str], most: int) -> str:
 def invented_values(vocabulary: Sequence[str], seed: int, count: int = 6000) -> dict[str, list[str]]:
     """For each kind, `count` values. `vocabulary` has real words, the most common first."""
     rng = random.Random(seed)
+    cases: list[Callable[[str], str]] = [str.lower, str]
     return {
         "time": [_time(rng) for _ in range(count // 4)],
         "date": [_date(rng) for _ in range(count // 4)],
         "number": [_number(rng) for _ in range(count // 4)],
         "name": [_name(rng, vocabulary, 5) for _ in range(count)],
-        "word": [rng.choice([str.lower, str])(_name(rng, vocabulary, rng.choice([1, 1, 2]))) for _ in range(count // 2)],
+        "word": [rng.choice(cases)(_name(rng, vocabulary, rng.choice([1, 1, 2]))) for _ in range(count // 2)],
     }
 
 

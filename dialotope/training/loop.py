@@ -120,13 +120,15 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
     rank, world = accelerator.process_index, accelerator.num_processes
     bar = tqdm(total=steps, initial=progress["step"], desc="Training", unit="step", disable=rank > 0, mininterval=1)
 
-    def batch_at(item: tuple[int, list[int]]) -> Batch:
+    def batch_at(item: Any) -> Batch:  # a step, and its rows' indices
         share = item[1][rank::world] or item[1][:1]
         return job.collate([job.rows[index] for index in share], random.Random(f"{settings.seed} {item[0]} {rank}"))
 
     while len(progress["history"]) < (settings.epochs or 1) and not _stalled(progress["history"], settings):
         epoch = len(progress["history"])
-        plan: Any = list(enumerate(_epoch(job, settings, epoch), epoch * per_epoch))[progress["step"] - epoch * per_epoch :]
+        plan: Any = list(enumerate(_epoch(job, settings, epoch), epoch * per_epoch))[
+            progress["step"] - epoch * per_epoch :
+        ]
         model.train()
         workers = int(device.type == "cuda")  # a CPU has no core to spare
         for batch in DataLoader(plan, batch_size=None, collate_fn=batch_at, num_workers=workers):
@@ -149,7 +151,10 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
                     raise ValueError(f"the loss is {value} at step {step}; lower the learning rate")
                 bar.set_postfix(loss=f"{value:.3f}", refresh=False)
             if rank == 0 and time.time() - saved > settings.checkpoint_seconds:
-                progress |= {"seconds": time.time() - started, "scaler": accelerator.scaler.state_dict() if accelerator.scaler else {}}
+                progress |= {
+                    "seconds": time.time() - started,
+                    "scaler": accelerator.scaler.state_dict() if accelerator.scaler else {},
+                }
                 save_run(resume_file, groups, optimizer, progress)
                 saved = time.time()
         with _swapped(trained, groups["average"]):
@@ -169,7 +174,9 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
         "best_epoch": _best_epoch(progress["history"], settings) + 1,
         "steps": progress["step"],
         "seconds": round(time.time() - started, 1),
-        "device": torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} CPU cores",
+        "device": torch.cuda.get_device_name(device)
+        if device.type == "cuda"
+        else f"{torch.get_num_threads()} CPU cores",
         "processes": world,
         "precision": precision,
     }

@@ -14,7 +14,9 @@ Weights = dict[str, torch.Tensor]
 
 
 def save_run(path: Path, groups: dict[str, Weights], optimizer: Any, progress: dict[str, Any]) -> None:
-    moments = {f"{index}/{key}": v for index, state in optimizer.state_dict()["state"].items() for key, v in state.items()}
+    moments = {
+        f"{index}/{key}": v for index, state in optimizer.state_dict()["state"].items() for key, v in state.items()
+    }
     tensors = {
         f"{group}/{name}": tensor.detach().to("cpu", copy=True).contiguous()
         for group, weights in {**groups, "optimizer": moments}.items()

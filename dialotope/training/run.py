@@ -19,10 +19,15 @@ from .settings import Settings
 from .tagger import TaggerTraining
 from .tracker import TrackerTraining
 
-_KINDS: dict[str, Any] = {"tagger": (TaggerTraining, TopologicalTaggerConfig), "tracker": (TrackerTraining, CpmBertConfig)}
+_KINDS: dict[str, Any] = {
+    "tagger": (TaggerTraining, TopologicalTaggerConfig),
+    "tracker": (TrackerTraining, CpmBertConfig),
+}
 
 
-def run_training(kind: str, data: TrainingData, settings: Settings, folder: Path, **features: Any) -> tuple[Any, dict[str, Any]]:
+def run_training(
+    kind: str, data: TrainingData, settings: Settings, folder: Path, **features: Any
+) -> tuple[Any, dict[str, Any]]:
     """The trained model and the record of its run. `folder` holds the state to resume from; see `forget_run`.
 
     `features` are a tagger's `topology` and `mlm_scores`, or a tracker's fitted `polytope`, instead of the defaults.
@@ -39,7 +44,13 @@ def run_training(kind: str, data: TrainingData, settings: Settings, folder: Path
     prepared.job.fingerprint = hashlib.sha256(described.encode()).hexdigest()
     record = fit(prepared.job, prepared.settings, folder / RESUME_FILE)
     record |= {"validation": prepared.finish(), "examples": len(prepared.job.rows)}
-    shown = asdict(replace(prepared.settings, encoder=prepared.model.config.base_model, schema=settings.schema and Path(settings.schema).name))
+    shown = asdict(
+        replace(
+            prepared.settings,
+            encoder=prepared.model.config.base_model,
+            schema=settings.schema and Path(settings.schema).name,
+        )
+    )
     return prepared.model, {"kind": kind, "data": data.sources, "settings": shown, **record}
 
 

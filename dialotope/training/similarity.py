@@ -32,13 +32,23 @@ def _rarity(tagger: Any, corpora: Sequence[Sequence[Dialogue]]) -> Tensor:
 
 def _examples(tagger: Any, context: Context, dialogues: Sequence[Dialogue]) -> dict[str, Tensor]:
     """For each slot, the parts of a sample of its mentions."""
-    terms = [(Place(at, i, s.start, s.end), s.slot) for at, d in enumerate(dialogues) for i, t in d.user_turns() for s in turn_terms(t)]
+    terms = [
+        (Place(at, i, s.start, s.end), s.slot)
+        for at, d in enumerate(dialogues)
+        for i, t in d.user_turns()
+        for s in turn_terms(t)
+    ]
     by_slot, by_dialogue = defaultdict(list), defaultdict(list)
     for place, slot in terms:
         by_slot[slot].append(place)
         by_dialogue[place.dialogue].append(place)
     rng = random.Random(0)
-    chosen = {p: slot for slot, found in by_slot.items() if slot and len(found) >= 20 for p in rng.sample(found, min(len(found), _MENTIONS_A_SLOT))}
+    chosen = {
+        p: slot
+        for slot, found in by_slot.items()
+        if slot and len(found) >= 20
+        for p in rng.sample(found, min(len(found), _MENTIONS_A_SLOT))
+    }
     parts = defaultdict(list)
     for group in chunks(sorted({place.dialogue for place in chosen}), 1500):
         places = [place for at in group for place in by_dialogue[at]]
@@ -51,7 +61,9 @@ def _examples(tagger: Any, context: Context, dialogues: Sequence[Dialogue]) -> d
     return {slot: torch.stack(found) for slot, found in parts.items()}
 
 
-def train_similarity(tagger: Any, corpora: Sequence[Sequence[Dialogue]], steps: int = 1200, seed: int = 0) -> Similarity:
+def train_similarity(
+    tagger: Any, corpora: Sequence[Sequence[Dialogue]], steps: int = 1200, seed: int = 0
+) -> Similarity:
     """Supervised contrastive learning. A batch has slots of one corpus, and of one service for each of its domains."""
     torch.manual_seed(seed)
     rng, context = random.Random(seed), Context(tagger, _rarity(tagger, corpora))

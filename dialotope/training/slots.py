@@ -24,7 +24,9 @@ def read_schema(path: str) -> dict[str, list[str] | None]:
             closed = [slot.get("kind") == "closed" for slot in schema["slots"]]
             return {s["name"]: [v["text"] for v in s["values"]] if c else None for s, c in zip(schema["slots"], closed)}
         return {
-            service_slot(service["service_name"], slot["name"]): slot["possible_values"] if slot["is_categorical"] else None
+            service_slot(service["service_name"], slot["name"]): slot["possible_values"]
+            if slot["is_categorical"]
+            else None
             for service in schema
             for slot in service["slots"]
         }
@@ -37,7 +39,9 @@ def infer_slots(dialogues: Sequence[Dialogue], schema: str | None, map_values: b
     tidied: Counter[str] = Counter()  # and in how many that value is not in the text
     for dialogue in dialogues:
         text = " ".join(turn.text for turn in dialogue.turns).lower()
-        pairs = {(slot, v) for turn in dialogue.turns for slot, value in (turn.state or {}).items() for v in value.split("|")}
+        pairs = {
+            (slot, v) for turn in dialogue.turns for slot, value in (turn.state or {}).items() for v in value.split("|")
+        }
         for slot, value in sorted(pairs):
             real = [] if is_dontcare(value) or not key(value) else [value]
             counts[slot].update(real)

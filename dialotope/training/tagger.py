@@ -30,7 +30,9 @@ _SLOT_MENTIONS = 20  # a slot with fewer is not worth telling apart
 class TaggerTraining:
     def __init__(self, data: TrainingData, settings: Settings, topology: Any = None, mlm_scores: Any = None) -> None:
         parts = [_distinct(list(labelled_turns(part, settings.count_names))) for part in data.train]
-        self.held = _distinct(list(labelled_turns(data.validation_sample(settings.validation_examples), settings.count_names)))
+        self.held = _distinct(
+            list(labelled_turns(data.validation_sample(settings.validation_examples), settings.count_names))
+        )
         slots = Counter(span.slot for part in parts for turn in part for span in turn.spans)
         if not slots:
             raise InputError("the training data has no terms: no spans, and no state value that a user says")
@@ -38,7 +40,7 @@ class TaggerTraining:
         contextual = any("encoder" in branch.split("+") for branch in config["branches"])
         if not contextual or not config.get("markov", True):
             config["slots"] = []
-        self.model = TopologicalTagger.from_encoder(settings.encoder if contextual else None, **config)
+        self.model: Any = TopologicalTagger.from_encoder(settings.encoder if contextual else None, **config)
         processor, features = self.model.processor, self.model.config.features()
         processor.topology, processor.mlm_scores = topology or processor.topology, mlm_scores
 
@@ -61,7 +63,9 @@ class TaggerTraining:
         self.job = Job(self.model, rows, weights, lambda row: len(row["words"]), self._collate, held_rows, self._score)
 
     def _rows(self, turns: Sequence[Labelled]) -> list[Row]:
-        rows = (text_row(t.text, [s for s in t.spans if t.text[s.start : s.end].lower() not in _POINTING]) for t in turns)
+        rows = (
+            text_row(t.text, [s for s in t.spans if t.text[s.start : s.end].lower() not in _POINTING]) for t in turns
+        )
         return [cut(row, *window) for row in rows for window in self.model.processor.windows(row["words"])]
 
     def _prepare_features(self, data: TrainingData, rows: list[Row], held: list[Row], texts: list[str]) -> None:
@@ -70,7 +74,9 @@ class TaggerTraining:
         types = sorted({word.lower() for row in rows for word in row["words"]})
         if features & set(TOPOLOGICAL):
             fingerprint = data.store.give_topology(processor) if data.store else None
-            extra = {word.lower() for word in (*self.augment.invented_words(), *(w for row in held for w in row["words"]))}
+            extra = {
+                word.lower() for word in (*self.augment.invented_words(), *(w for row in held for w in row["words"]))
+            }
             processor.keep_words(sorted({*types, *extra}))
             self.model.config.embedder = processor.topology.embedder
             self.model.config.topology_fingerprint = fingerprint or processor.topology.fingerprint
@@ -79,7 +85,9 @@ class TaggerTraining:
             if not {word.lower() for row in (*rows, *held) for word in row["words"]} <= processor.mlm_scores.keys():
                 processor.score_corpus(texts)
         if self.model.scaling:
-            sample = processor.collate([{"words": random.Random(0).sample(types, min(len(types), 5000))}], list(features - {"encoder"}))
+            sample = processor.collate(
+                [{"words": random.Random(0).sample(types, min(len(types), 5000))}], list(features - {"encoder"})
+            )
             for name, scaling in self.model.scaling.items():
                 scaling.fit(sample[name])
 

@@ -32,7 +32,11 @@ def turns_of(dialogue: Dialogue) -> list[dict[str, Any]]:
 def score_states(predictions: Sequence[Sequence[Any]], dialogues: Sequence[Dialogue]) -> dict[str, Any]:
     """Scores the user turns that have a gold state."""
     pairs = [
-        [(state, turn.state) for state, (_, turn) in zip(states, dialogue.user_turns(), strict=True) if turn.state is not None]
+        [
+            (state, turn.state)
+            for state, (_, turn) in zip(states, dialogue.user_turns(), strict=True)
+            if turn.state is not None
+        ]
         for states, dialogue in zip(predictions, dialogues, strict=True)
     ]
     return joint_goal_accuracy(*([[pair[side] for pair in found] for found in pairs] for side in (0, 1)))
@@ -58,7 +62,9 @@ class TrackerTraining:
         if config.get("cpm_coefficients", True) or config.get("cpm_attention", True):
             tokenizer = AutoTokenizer.from_pretrained(public_model(settings.encoder))
             polytope = polytope or (data.store and data.store.polytope(tokenizer, config.get("rank"))) or None
-            texts = (" ".join(pair) for dialogue in (*data.dialogues, *data.validation) for pair in turn_pairs(dialogue))
+            texts = (
+                " ".join(pair) for dialogue in (*data.dialogues, *data.validation) for pair in turn_pairs(dialogue)
+            )
             polytope = polytope or ConvexPolytope(config.get("rank"), tokenizer, settings.seed).fit(texts)
             config["rank"] = polytope.rank
         self.model = CpmBertForStateTracking.from_encoder(settings.encoder, **config)
@@ -86,14 +92,19 @@ class TrackerTraining:
             mistakes=mistakes,
             examples_per_epoch=per_epoch,
             batch_size=settings.batch_size or (64 if on_gpu and per_epoch > 20_000 else 16),
-            epochs=settings.epochs or (6 if on_gpu and per_epoch > 2000 else int(np.clip(round(22_000 / per_epoch), 4, 30))),
+            epochs=settings.epochs
+            or (6 if on_gpu and per_epoch > 2000 else int(np.clip(round(22_000 / per_epoch), 4, 30))),
         )
         weights = [1.0 if row["updates"] else 0.5 for row in rows]
-        self.job = Job(self.model, rows, weights, lambda row: len(row["input_ids"]), self._collate, held_rows, self._score)
+        self.job = Job(
+            self.model, rows, weights, lambda row: len(row["input_ids"]), self._collate, held_rows, self._score
+        )
 
     def _collate(self, rows: Sequence[Row], rng: random.Random) -> Batch:
         batch, mask = self.model.processor.collate(rows), self.model.processor.pieces.mask
-        batch["input_ids"] = hide_pieces(batch["input_ids"], batch["segment_ids"] > 0, self.settings.word_dropout, mask, rng)
+        batch["input_ids"] = hide_pieces(
+            batch["input_ids"], batch["segment_ids"] > 0, self.settings.word_dropout, mask, rng
+        )
         return batch
 
     def _pipeline(self) -> StateTrackingPipeline:

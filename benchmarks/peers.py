@@ -1,0 +1,68 @@
+"""What a user would write without Dialotope. Each returns a function, so that loading stays out of the timing."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from dialotope.modeling.resources import public_model
+from dialotope.modeling.words import split_words
+
+ROBERTA, BERT = "FacebookAI/roberta-base", "google-bert/bert-base-uncased"
+
+
+def plain_topology(topology: Any, embed: bool) -> Callable[[Sequence[str]], None]:
+    """A word at a time through numpy, ripser, persim and gudhi."""
+    from gudhi.wasserstein import wasserstein_distance
+    from persim import PersistenceImager
+    from ripser import ripser
+    from sentence_transformers import SentenceTransformer
+
+    cloud, rows = topology.cloud, {word: row for row, word in enumerate(topology.vocabulary)}
+    embedder = SentenceTransformer(topology.embedder)
+    imagers = [PersistenceImager((0, 1), (0, most), 0.01, kernel_params={"sigma": 0.0007}) for most in (1, 0.3)]
+
+    def run(words: Sequence[str]) -> None:
+        for word in words:
+            vector = embedder.encode(word, normalize_embeddings=True) if embed else cloud[rows[word]]
+            h0, h1 = ripser(cloud[np.argpartition(-(cloud @ vector), 50)[:50]], metric="cosine")["dgms"]
+            for imager, bars in zip(imagers, (h0[:-1], h1)):
+                imager.transform(bars)
+                wasserstein_distance(bars, np.empty((0, 2)), internal_p=2)
+
+    return run
+
+
+def token_classification(name: str) -> Callable[[Sequence[str]], Any]:
+    """transformers' pipeline in batches of 32."""
+    pipe = transformers.pipeline("token-classification", public_model(name), aggregation_strategy="simple")
+    return lambda texts: pipe(list(texts), batch_size=32)
+
+
+def bert_forward() -> Callable[[int], Any]:
+    """One forward pass for each turn, at TripPy's 180 tokens, in batches of 16."""
+    model = transformers.AutoModel.from_pretrained(public_model(BERT))
+    return torch.inference_mode()(
+        lambda turns: [model(ids) for ids in torch.randint(1000, 9000, (turns, 180)).split(16)]
+    )
+
+
+def masked_passes() -> Callable[[Sequence[tuple[str, int]]], Any]:
+    """One RoBERTa pass for each occurrence, in batches of 32 that are sorted by length."""
+    name = public_model(ROBERTA)
+    tokenizer, model = (
+        transformers.AutoTokenizer.from_pretrained(name),
+        transformers.AutoModelForMaskedLM.from_pretrained(name),
+    )
+
+    @torch.inference_mode()
+    def run(occurrences: Sequence[tuple[str, int]]) -> None:
+        spans = ((text, *split_words(text)[1][index]) for text, index in occurrences)
+        texts = sorted((text[:start] + tokenizer.mask_token + text[end:] for text, start, end in spans), key=len)
+        for start in range(0, len(texts), 32):
+            inputs = tokenizer(texts[start : start + 32], padding=True, return_tensors="pt")
+            model(**inputs).logits[inputs.input_ids == tokenizer.mask_token_id].softmax(-1)
+
+    return run

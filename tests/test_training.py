@@ -1,0 +1,187 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from conftest import ROOT, python, toy_dialogues, write_jsonl
+from safetensors.torch import load_file
+from transformers import AutoModel, AutoProcessor, Trainer, TrainingArguments, get_linear_schedule_with_warmup
+
+import dialotope
+from dialotope.training.loop import rate_factor
+from dialotope.training.resume import RESUME_FILE
+from dialotope.training.slots import infer_slots
+
+
+def same_weights(a, b):
+    a, b = (load_file(folder / "model.safetensors") for folder in (a, b))
+    return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
+
+
+def test_both_models_learn_what_holds_on_new_dialogues(tagger_folder, tracker_folder, tmp_path):
+    new = write_jsonl(tmp_path / "new.jsonl", toy_dialogues(20, seed=5))
+    assert dialotope.evaluate_terms(new, tagger_folder)["f1"] > 0.9
+    assert dialotope.evaluate_states(new, tracker_folder)["jga"] > 0.9
+
+
+def test_the_schedule_is_transformers_linear_one_a_step_early():
+    factor = get_linear_schedule_with_warmup(torch.optim.SGD([torch.zeros(1)], 1), 10, 100).lr_lambdas[0]
+    assert [rate_factor(step, 100, 0.1) for step in range(100)] == [factor(step + (step < 10)) for step in range(100)]
+
+
+@pytest.mark.parametrize("kind", ["tagger", "tracker"])
+def test_the_papers_preset_trains_and_stops_early(kind, logs, encoder, small_topology, tmp_path):
+    own = (
+        {"features": {"topology": small_topology}, "mlm_model": encoder, "num_layers": 1}
+        if kind == "tagger"
+        else {"rank": 3}
+    )
+    model = dialotope.train(
+        kind, logs, tmp_path, preset="paper", encoder=encoder, min_delta=100, patience=2, precision="bf16", **own
+    )
+    record = model.training_record
+    assert len(record["history"]) == 3 and record["history"][-1]["loss"] < record["history"][0]["loss"]
+    assert {weight.dtype for weight in model.parameters()} == {torch.float32}
+
+
+def test_slots_come_from_the_data_or_a_schema(logs, tmp_path):
+    dialogues = list(dialotope.read(logs))
+    assert {slot["name"]: slot["closed"] for slot in infer_slots(dialogues, None, True)} == {
+        "train-day": True,
+        "train-from": False,
+        "train-to": False,
+    }
+    day = {"name": "day", "is_categorical": True, "possible_values": ["monday", "sunday"]}
+    (tmp_path / "schema.json").write_text(json.dumps([{"service_name": "train", "slots": [day]}]))
+    assert sorted(infer_slots(dialogues, tmp_path / "schema.json", True)[0]["values"]) == [
+        "friday",
+        "monday",
+        "sunday",
+        "tuesday",
+    ]
+
+
+def test_default_settings_adapt_the_shipped_tracker_to_new_slots(tmp_path):
+    model = dialotope.train(
+        "tracker", write_jsonl(tmp_path / "a.jsonl", toy_dialogues(30)), tmp_path / "out", epochs=3, compact=True
+    )
+    assert model.training_record["settings"]["start_from"] == "multiwoz"
+    assert (
+        dialotope.evaluate_states(write_jsonl(tmp_path / "b.jsonl", toy_dialogues(10, 3)), tmp_path / "out")["slot_f1"]
+        > 0.8
+    )
+
+
+def arguments(logs, encoder, folder):
+    return [
+        "tracker",
+        "--data",
+        logs,
+        "-o",
+        folder,
+        "--encoder",
+        encoder,
+        "--epochs",
+        4,
+        "--precision",
+        "no",
+        "--set",
+        "rank=3",
+        "variants=1",
+        "calibrate=false",
+    ]
+
+
+def test_a_killed_run_resumes_to_the_same_weights(logs, encoder, tmp_path):
+    python(ROOT / "train.py", *arguments(logs, encoder, tmp_path / "whole"))
+    command = [ROOT / "train.py", *arguments(logs, encoder, tmp_path / "killed"), "checkpoint_seconds=0.3"]
+    with subprocess.Popen([sys.executable, *map(str, command)], stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (tmp_path / "killed" / RESUME_FILE).exists():
+            time.sleep(0.01)
+        process.kill()
+    assert not (tmp_path / "killed" / "config.json").exists()
+    with pytest.raises(OSError, match="other data or settings"):
+        dialotope.train("tracker", logs, tmp_path / "killed", encoder=encoder, rank=3, precision="no")
+    python(*command)
+    assert same_weights(tmp_path / "whole", tmp_path / "killed") and not (tmp_path / "killed" / RESUME_FILE).exists()
+
+
+RANKS = """
+import json, os, sys, torch, dialotope
+from dialotope.cli import main
+from dialotope import parallel
+logs, encoder, tagger, tracker, example, out = sys.argv[1:]
+settings = dict(encoder=encoder, epochs=2, rank=3, variants=0, precision="no", batch_size=15)
+model = dialotope.train("tracker", logs, f"{out}/model", **settings)
+assert torch.distributed.get_world_size() == 2
+model.save_pretrained(f"{out}/rank{os.environ['RANK']}")
+results = [list(dialotope.tag(logs, tagger)), list(dialotope.track(logs, tracker)), model.training_record]
+json.dump(results, open(f"{out}/results{os.environ['RANK']}.json", "w"))
+main(["extract", example, "-o", f"{out}/extracted", "--no-topology"])
+"""
+
+
+def test_two_ranks(logs, encoder, tagger_folder, tracker_folder, tmp_path):
+    (tmp_path / "ranks.py").write_text(RANKS)
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        launch = [
+            "-m",
+            "torch.distributed.run",
+            "--nproc_per_node",
+            2,
+            "--master_addr",
+            "127.0.0.1",
+            "--master_port",
+            probe.getsockname()[1],
+        ]
+    example, env = (
+        ROOT / "examples/florist.csv",
+        {"ACCELERATE_USE_CPU": "1", "GLOO_SOCKET_IFNAME": "lo" if os.uname().sysname == "Linux" else "lo0"},
+    )
+    printed = python(
+        *launch,
+        tmp_path / "ranks.py",
+        logs,
+        encoder,
+        tagger_folder,
+        tracker_folder,
+        example,
+        tmp_path,
+        env=env,
+        timeout=240,
+    )
+    tagged, tracked, record = json.loads((tmp_path / "results0.json").read_text())
+    assert (tagged, tracked) == (list(dialotope.tag(logs, tagger_folder)), list(dialotope.track(logs, tracker_folder)))
+    assert same_weights(tmp_path / "rank0", tmp_path / "rank1")
+    assert (record["processes"], record["history"][-1]["examples"]) == (2, 8 * 4)
+    dialotope.extract(example, tmp_path / "alone", topology=False)
+    assert (tmp_path / "alone/terms.csv").read_bytes() == (tmp_path / "extracted/terms.csv").read_bytes()
+    assert printed.count("dialogues  slot") == 1
+
+
+@pytest.mark.parametrize("kind", ["tagger", "tracker"])
+def test_transformers_trainer(kind, request, tmp_path):
+    folder = request.getfixturevalue(f"{kind}_folder")
+    processor, model = AutoProcessor.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    model = type(model)(model.config)
+    turns = [dialogue["turns"] for dialogue in toy_dialogues(16)]
+    rows = [own[0] for own in turns] if kind == "tagger" else [row for own in turns for row in processor.examples(own)]
+    settings = TrainingArguments(
+        tmp_path, max_steps=12, learning_rate=2e-3, remove_unused_columns=False, use_cpu=True, disable_tqdm=True
+    )
+    trainer = Trainer(
+        model, settings, data_collator=processor, train_dataset=rows, eval_dataset=rows, processing_class=processor
+    )
+    before = trainer.evaluate()["eval_loss"]
+    trainer.train()
+    assert trainer.evaluate()["eval_loss"] < 0.8 * before
+    trainer.save_model(tmp_path / "saved")
+    assert (
+        type(model).from_pretrained(tmp_path / "saved").processor.tokenizer.get_vocab()
+        == processor.tokenizer.get_vocab()
+    )
