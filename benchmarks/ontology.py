@@ -1,6 +1,7 @@
 """Ontologies of corpora and domains that neither the tagger nor the similarity saw, beside a plain HDBSCAN baseline.
 
-python -m benchmarks.ontology [fold-test|fold-dev]. The settings were chosen on fold-dev.
+python -m benchmarks.ontology [fold-test|fold-dev]. Grouping's settings were chosen on fold-dev and on the dev
+halves of fold-test's two corpora; the halves that are scored here, and fold-test's SGD domains, chose nothing.
 """
 
 import json
@@ -36,7 +37,8 @@ LABELLED_SERVICE = {"fold-dev": "Buses_2", "fold-test": "Events_2"}
 def finder(name: str) -> MentionFinder:
     """The tagger `name`, with a similarity that was trained on the same data."""
     tagger, file = dialotope.pipeline("term-extraction", trained(name)), RUNS / f"{name}-similarity.safetensors"
-    tagger.model.config.modes["balanced"] = {"encoder": 0.4}
+    shipped = dialotope.TopologicalTaggerConfig.from_pretrained(dialotope.locate("default"))
+    tagger.model.config.modes, tagger.model.config.calibration = shipped.modes, shipped.calibration
     if not file.exists():
         weights = train_similarity(tagger, list(training_parts(LEFT_OUT[name]).values())).state_dict()
         save_file({key: value.half() for key, value in weights.items()}, file)

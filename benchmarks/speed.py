@@ -127,9 +127,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         files = {size: Path(scratch, f"{size}.jsonl") for size in (1, args.usual, 10 * args.usual)}
         turns = {size: write_input(file, size) for size, file in files.items()}
-        print(
-            f"| Feature | Interface | {' | '.join(f'{size:,} ({count:,} turns)' for size, count in turns.items())} | Peer ÷ ours, largest |\n{'|---' * 6}|"
-        )
+        sizes = " | ".join(f"{size:,} ({count:,} turns)" for size, count in turns.items())
+        print(f"| Feature | Interface | {sizes} | Peer ÷ ours, largest |\n{'|---' * 6}|")
 
         def call(name: str, size: int, peer: bool = False) -> tuple[float, int]:
             _, peak, printed = process(
@@ -152,10 +151,8 @@ def main() -> None:
             ]:
                 cells = [measure(name, size) for size in files]
                 ratio = f"{peer / cells[-1][0]:.1f}" if peer else ""
-                print(
-                    f"| {name.removesuffix(' pipeline')} | {interface} | {' | '.join(f'{s:.2f} s, {mb} MB' for s, mb in cells)} | {ratio} |",
-                    flush=True,
-                )
+                shown = " | ".join(f"{took:.2f} s, {peak} MB" for took, peak in cells)
+                print(f"| {name.removesuffix(' pipeline')} | {interface} | {shown} | {ratio} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -102,7 +102,8 @@ def polytope() -> dict[str, Any]:
     texts = [" ".join(pair) for d in corpus("multiwoz-2.1") if d.split != "test" for pair in turn_pairs(d)]
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "texts.json").write_text(json.dumps(texts))
-        script = "import dialotope, json, sys, time; p, t = dialotope.ConvexPolytope(100), json.load(open(sys.argv[1] + '/texts.json'))\n"
+        script = "import dialotope, json, sys, time; p = dialotope.ConvexPolytope(100)\n"
+        script += "t = json.load(open(sys.argv[1] + '/texts.json'))\n"
         script += "s = time.time(); p.fit(t); print(time.time() - s); p.save(sys.argv[1] + '/p')"
         _, peak, ours = process("-c", script, scratch)
         fitted = dialotope.ConvexPolytope.load(Path(scratch, "p"))

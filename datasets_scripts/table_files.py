@@ -77,7 +77,7 @@ def read_workbook(member: Member, options: ReadOptions) -> Iterator[Dialogue]:
     try:
         book = CalamineWorkbook.from_filelike(data)
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.total_height * sheet.total_width > limits.MAX_SHEET_CELLS:
                 raise InputError(f"{member.label}, sheet {name!r}: over the limit of {limits.MAX_SHEET_CELLS:,} cells")
             sheets[name] = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]

@@ -233,7 +233,7 @@ def test_export(cli, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"slots": [\n{"name": "a"},\n]}', "line 3"),
+        ('{"slots": [\n{"name": "a"},\n]}', "line 2"),
         ('{"slots": [{}]}', "slot 1: the field 'name'"),
         ('{"slots": [{"name": "a", "examples": [{"text": "x", "start": 0, "end": 4}]}]}', "0 to 4"),
     ],

@@ -111,14 +111,14 @@ def test_a_killed_run_resumes_to_the_same_weights(logs, encoder, tmp_path):
 
 
 RANKS = """
-import json, os, sys, torch, dialotope
+import json, os, sys, torch, safetensors.torch, dialotope
 from dialotope.cli import main
-from dialotope import parallel
 logs, encoder, tagger, tracker, example, out = sys.argv[1:]
 settings = dict(encoder=encoder, epochs=2, rank=3, variants=0, precision="no", batch_size=15)
 model = dialotope.train("tracker", logs, f"{out}/model", **settings)
 assert torch.distributed.get_world_size() == 2
-model.save_pretrained(f"{out}/rank{os.environ['RANK']}")
+os.mkdir(own := f"{out}/rank{os.environ['RANK']}")
+safetensors.torch.save_model(model, f"{own}/model.safetensors")
 results = [list(dialotope.tag(logs, tagger)), list(dialotope.track(logs, tracker)), model.training_record]
 json.dump(results, open(f"{out}/results{os.environ['RANK']}.json", "w"))
 main(["extract", example, "-o", f"{out}/extracted", "--no-topology"])

@@ -45,7 +45,7 @@ def induce(
     """The ontology, the terms by falling count, and each mention's slot (or "")."""
     spelt = canonical_spellings(Counter(mention.value for mention in mentions))
     values = [spelt[mention.value] for mention in mentions]
-    labels = group(vectors, values, [mention[:2] for mention in mentions])
+    labels = group(vectors, mentions, values)
     members = [np.flatnonzero(labels == label).tolist() for label in range(labels.max(initial=-1) + 1)]
     domains = average_linkage(centres(finder.similarity.topic(vectors), labels), _ONE_DOMAIN)
     order = list(dict.fromkeys(domains.tolist()))
@@ -83,7 +83,8 @@ def _values(mentions: Sequence[Mention], spelt: dict[str, str]) -> list[Value]:
 def _kind(values: Sequence[Value]) -> str:
     total = sum(value.count for value in values)
     covered = sum(value.count for value in values[:_CLOSED_VALUES] if value.count > 1)
-    closed = covered >= 0.9 * total and total >= 2.5 * len(values)
+    few = sum(value.count >= 0.015 * total for value in values) <= _CLOSED_VALUES
+    closed = few and covered >= 0.9 * total and total >= 2.5 * len(values) and values[0].text[0] != "["
     return common_kind(v.text for v in values for _ in range(min(v.count, 5))) or ("closed" if closed else "open")
 
 

@@ -165,12 +165,13 @@ def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
         nouns = {word.removesuffix("s") for m in mentions for word in _nouns(_frame(m)) | _nouns(m.question[-300:])}
         said = (word for m in mentions for word in dict.fromkeys(re.findall("[a-z]{3,}", _frame(m).lower())))
         counts = Counter(word for word in said if word.removesuffix("s") in nouns and word not in _PLAIN)
-        shares.append({word: count / len(mentions) for word, count in counts.items()})
+        asked = Counter(word for m in mentions for word in set(re.findall("[a-z]{3,}", m.question[-300:].lower())))
+        shares.append({word: (count + min(asked[word], count)) / len(mentions) for word, count in counts.items()})
     names: list[str] = []
     for own in shares:
         scores = {
             word: share
-            * -math.log(english.get(word, 1e-6) * 1000 / 3)
+            * -math.log(max(english.get(word, 0), 5e-5) * 300)
             * share
             / sum(other.get(word, 0) for other in shares)
             for word, share in own.items()

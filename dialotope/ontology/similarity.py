@@ -18,7 +18,7 @@ from ..modeling.words import split_words
 WEIGHTS = Path(__file__).parents[1] / "shipped" / "mentions" / "similarity.safetensors"
 PARTS = ("state", "value", "left", "right", "question", "utterance", "topic")
 # The weight of each plain view, where the trained one has 1.
-_SHARES = {"state": 2.0, "value": 0.15, "left": 0.05, "question": 0.25, "topic": 0.65}
+_SHARES = {"state": 0.3, "value": 0.18, "left": 0.03, "right": 0.03, "question": 0.05, "topic": 0.14}
 _EARLIER, _LATER, _REACH = 0.8, 0.55, 12  # how a turn's weight in the topic fades with its distance
 _QUESTION_WORDS = 16
 

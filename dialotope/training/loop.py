@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.state import AcceleratorState
 from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 
@@ -102,6 +103,7 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
         bf16 = torch.cuda.is_bf16_supported() if device.type == "cuda" else cpu_has("avx512_bf16")
         precision = "bf16" if bf16 else "no"
     handlers = [DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)]
+    AcceleratorState._reset_state()  # as transformers' Trainer does; otherwise a process keeps its first precision
     accelerator = Accelerator(cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=handlers)
     for name, module in job.model.named_modules() if device.type == "cpu" else ():
         if name.endswith("attention.self.dropout"):  # with it, a CPU has no fused attention kernel

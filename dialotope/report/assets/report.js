@@ -100,7 +100,7 @@ function showMap() {
       make("circle", { cx: left, cy: top, r: 3 + 3 * Math.sqrt(n / data.terms[0][1]) }),
       free ? make("text", { x: left + 8, y: top + 4 }, label) : []);
   });
-  $("#map .body").append(make("svg", { viewBox: "0 0 1130 560", role: "img", "aria-label": "Map of the terms" }, points));
+  $("#map .body").append(make("svg", { viewBox: "0 0 1130 560", role: "img", "aria-label": "Map of the terms" }, points.reverse()));
 }
 
 function showWords() {
