@@ -10,7 +10,7 @@ import orjson
 from . import options as limits
 from .chat import ChatReader, turns_key
 from .convlab import read_convlab
-from .dialogue import SYSTEM, USER, Dialogue, InputError
+from .dialogue import SYSTEM, USER, Dialogue, InputError, Span
 from .multiwoz import read_multiwoz
 from .options import ReadOptions
 from .schema_guided import read_schema_guided
@@ -118,14 +118,22 @@ def _dialogue(record: Any, count: str, chat: ChatReader, split: str | None, list
     return read_convlab(record) if "dialogue_acts" in first else chat.read(record, count)
 
 
+def _offset(value: Any) -> int:
+    """3, 3.0 and "3" are the same offset."""
+    if not (text := cell_text(value)).removeprefix("-").isdecimal():
+        raise InputError(f"a span's start and end must be whole numbers, not {value!r}")
+    return int(text)
+
+
 def _checked(dialogue: Dialogue) -> Dialogue:
     check_turns(len(dialogue.turns))
     for index, turn in enumerate(dialogue.turns):
         if turn.speaker not in (USER, SYSTEM) or not isinstance(turn.text, str):
             raise InputError(f"turn {index} needs a text, and user or system as its speaker")
         check_length(turn.text)
+        turn.spans = turn.spans and [Span(_offset(start), _offset(end), slot) for start, end, slot in turn.spans]
         for start, end, _ in turn.spans or ():
-            if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(turn.text):
+            if not 0 <= start < end <= len(turn.text):
                 raise InputError(
                     f"turn {index}: span {start!r} to {end!r} is not inside its {len(turn.text)} characters"
                 )

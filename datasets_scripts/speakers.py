@@ -1,6 +1,7 @@
 """Decides which side of a dialogue a speaker's name means."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -23,7 +24,7 @@ KNOWN: dict[str, str | None] = {
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A column's or speaker's name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 class Speakers:

@@ -33,6 +33,24 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self.bias, product, self.scale.T, out=product).view(*inputs.shape[:-1], -1)
 
 
+class Int8LinearAvx2(nn.Module):
+    """The same for x86 processors with no AVX-512 VNNI. Weights keep 7 bits, or sums of two products would saturate."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        weight, scale = quantise(linear.weight.detach(), 63)
+        self.packed = torch.ops.onednn.qlinear_prepack(weight, None), scale.flatten(), torch.zeros(len(scale)).long()
+        self.bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        integers, scale = quantise(inputs.reshape(-1, inputs.shape[-1]))
+        shifted = integers.view(torch.uint8).bitwise_xor_(128)  # adds 128
+        product = torch.ops.onednn.qlinear_pointwise(
+            shifted, 1.0, 128, *self.packed, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return torch.addcmul(self.bias, product, scale, out=product).view(*inputs.shape[:-1], -1)
+
+
 def quantise(rows: Tensor, levels: int = 127) -> tuple[Tensor, Tensor]:
     """(n, d) floats as (n, d) integers and (n, 1) scales."""
     peak = torch.maximum(rows.amax(-1, keepdim=True), rows.amin(-1, keepdim=True).neg_())
@@ -51,21 +69,20 @@ def for_inference(model: Module, precision: str = "auto") -> Module:
         raise ValueError(f"unknown precision {precision!r}; choose from {', '.join(PRECISIONS)}")
     weight = next(model.parameters())
     possible = weight.device.type == "cpu" and weight.dtype == torch.float32
-    if not possible or precision == "float32" or (precision == "auto" and not cpu_has("avx512_vnni")):
+    x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available()
+    if not possible or precision == "float32" or (precision == "auto" and not x86):
         return model.eval()
-    return _twin(model, inside=False).eval()
+    return _twin(model, Int8LinearAvx2 if x86 and not cpu_has("avx512_vnni") else Int8Linear, inside=False).eval()
 
 
-def _twin(module: Module, inside: bool) -> Module:
+def _twin(module: Module, linear: Callable[[nn.Linear], nn.Module], inside: bool) -> Module:
     twin = copy.copy(module)
-    twin._modules = {
-        name: Int8Linear(child)
-        if inside and isinstance(child, nn.Linear)
-        else child
-        if child is None
-        else _twin(child, inside or name == "encoder")
-        for name, child in module._modules.items()
-    }
+    twin._modules = dict(module._modules)
+    for name, child in module._modules.items():
+        if inside and isinstance(child, nn.Linear):
+            twin._modules[name] = linear(child)
+        elif child is not None:
+            twin._modules[name] = _twin(child, linear, inside or name == "encoder")
     return twin
 
 

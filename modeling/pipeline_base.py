@@ -10,7 +10,7 @@ from .inference import for_inference
 class WholeBatchPipeline(Pipeline):
     """A pipeline whose three steps each take many inputs, since it forms its own batches, by length.
 
-    `precision` is "auto" (8-bit products on a CPU that has them), "float32" or "int8". The 8-bit weights are made when
+    `precision` is "auto" (8-bit products on an x86 CPU), "float32" or "int8". The 8-bit weights are made when
     the pipeline is, so make a new pipeline after training its model further.
     """
 

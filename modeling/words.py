@@ -1,6 +1,7 @@
 """Splits text into words at exact offsets, and words into an encoder's pieces."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from tokenizers import Tokenizer
 
 # A run of letters and digits, in which 17:30 and 2.5 stay whole; any other visible character stands alone.
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f]|(?<=\d)[.:](?=\d))+|[^\s\u200b-\u200f\u2060\ufe0f\ufeff]")
+_TYPED = str.maketrans("‘’“”–—", "''\"\"--")  # what a word processor made of the keys that were typed
 _MOST_PIECES = 24  # no word needs more; a longer run of characters is represented by its start
 _CACHED_WORDS = 200_000
 
@@ -39,7 +41,7 @@ class Pieces:
         return [known.get(word) or known.setdefault(word, self._encode(word)) for word in words]
 
     def _encode(self, word: str) -> list[int]:
-        text = " " + word.encode(errors="replace").decode()
+        text = " " + unicodedata.normalize("NFKC", word).translate(_TYPED).encode(errors="replace").decode()
         return self._backend.encode(text, add_special_tokens=False).ids[:_MOST_PIECES] or [self.unknown]
 
 

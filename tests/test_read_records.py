@@ -72,6 +72,11 @@ def test_own_format_round_trips_and_absent_is_not_empty(tmp_path):
         assert [dialogue.to_json() for dialogue in read(path)] == records
 
 
+def test_offsets_may_be_written_as_a_data_frame_writes_them(tmp_path):
+    turn = {"speaker": "ｕｓｅｒ", "text": "to Ely", "spans": [{"start": 3.0, "end": "6"}]}
+    assert next(read(write_jsonl(tmp_path / "a.jsonl", [{"turns": [turn]}]))).turns[0].spans == [Span(3, 6)]
+
+
 def test_chat_logs_leave_out_prompts_and_tools(tmp_path):
     messages = [
         {"role": "system", "content": "be nice"},

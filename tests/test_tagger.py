@@ -137,7 +137,14 @@ def test_only_recall_mode_pays_for_topology_and_it_finds_more():
     assert balanced < set(said(pipe(text, mode="recall"))) and "_cloud" in vars(pipe.processor.topology)
 
 
-def test_eight_bits_stay_close_to_float32():
+def test_curly_quotes_read_as_straight_ones(tagger):
+    straight, curly = tagger(["I'd like a table at Nando's", "I’d like a table at Nando’s"])
+    assert curly == [term | {"text": "Nando’s"} for term in straight] != []
+
+
+@pytest.mark.parametrize("vnni", [True, False])
+def test_eight_bits_stay_close_to_float32(monkeypatch, vnni):
+    monkeypatch.setattr("dialotope.modeling.inference.cpu_has", lambda _: vnni)
     text = "I need a cheap hotel in Leeds for 3 nights from Friday"
     fast, exact = (
         dialotope.pipeline("term-extraction", precision=precision)(text) for precision in ("int8", "float32")

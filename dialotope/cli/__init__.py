@@ -1,7 +1,6 @@
 """The command line. Results go to standard output; progress and messages go to standard error."""
 
 import os
-import sqlite3
 import sys
 from collections.abc import Sequence
 
@@ -22,10 +21,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail("interrupted", 130)
     except BrokenPipeError:
         _fail(None, 141)
-    except (ValueError, OSError, ImportError, MemoryError, sqlite3.Error) as error:
+    except Exception as error:
         if os.environ.get("DIALOTOPE_DEBUG"):
             raise
-        _fail(" ".join(str(error).split("\n")) or type(error).__name__, 1)
+        foreseen = isinstance(error, ValueError | OSError | ImportError)
+        _fail(str(error) if foreseen else f"{type(error).__name__}: {error} (DIALOTOPE_DEBUG=1 shows where)", 1)
 
 
 def _fail(message: str | None, status: int) -> None:

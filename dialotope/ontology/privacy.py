@@ -1,6 +1,7 @@
 """Masks e-mail addresses and phone, card and account numbers, keeping every offset."""
 
 import re
+from functools import lru_cache
 
 MASK = "•"
 _EMAIL = r"(?<![\w.+%'-])[\w.+%'-]+ ?(?:@|[(\[]at[)\]]) ?[\w-]+(?:\.[\w-]+)+|(?<![\w.+%'-])[\w.+%'-]+@[\w-]+"
@@ -21,6 +22,7 @@ _PRIVATE = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def masked(text: str) -> str:
     def hide(found: re.Match[str]) -> str:
         shown = len(found[0]) if found["kept"] else found.start("short") - found.start() if found["short"] else 0
