@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dialotope import Dialogue
 from dialotope.datasets_scripts.labels import domains
-from dialotope.hub_cards.cards import RECORD_FILE
+from dialotope.hub_cards.files import RECORD_FILE
 from dialotope.training.run import forget_run, run_training
 from dialotope.training.settings import preset
 

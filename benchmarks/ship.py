@@ -9,7 +9,8 @@ from pathlib import Path
 
 import dialotope
 from dialotope.datasets_scripts.labels import labelled_turns
-from dialotope.hub_cards.cards import RECORD_FILE, model_card
+from dialotope.hub_cards.cards import model_card
+from dialotope.hub_cards.files import RECORD_FILE
 from dialotope.ontology.similarity import WEIGHTS
 from dialotope.training.calibration import best_probabilities, candidates, choose_modes, gold_keys, platt
 

@@ -6,20 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
+MONTHS = "January February March April May June July August September October November December".split()
 SMALL_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 _NUMBER = rf"(\d+|{'|'.join(SMALL_NUMBERS)})"
 _LARGE = r"zero|\w+teen|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million"

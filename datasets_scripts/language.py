@@ -22,39 +22,8 @@ _LANGUAGES = {
 }
 _SAMPLE_TURNS, _FEWEST_WORDS = 4000, 6
 _ENGLISH = frozenset(
-    [
-        "the",
-        "to",
-        "and",
-        "i",
-        "you",
-        "is",
-        "it",
-        "for",
-        "of",
-        "that",
-        "my",
-        "can",
-        "would",
-        "please",
-        "what",
-        "need",
-        "want",
-        "like",
-        "with",
-        "on",
-        "at",
-        "have",
-        "be",
-        "this",
-        "yes",
-        "thanks",
-        "thank",
-        "are",
-        "from",
-        "there",
-        "how",
-    ]
+    "the to and i you is it for of that my can would please what need want like with on at have be this yes "
+    "thanks thank are from there how".split()
 )
 
 

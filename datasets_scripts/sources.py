@@ -106,7 +106,8 @@ def open_members(source: Path) -> Iterator[list[Member]]:
     elif not source.exists():
         raise InputError(f"{source}: no such file or folder")
     elif source.is_dir():
-        files = [file for file in source.rglob("*") if file.is_file()]
+        results = {file.parent for file in source.glob("*/**/.dialotope.json")}  # earlier output is not input
+        files = [file for file in source.rglob("*") if file.is_file() and results.isdisjoint(file.parents)]
         found = {file.relative_to(source).as_posix(): partial(file.open, "rb") for file in files}
         yield _visible(source, root, found)
     elif source.suffix.lower() == ".zip":

@@ -15,6 +15,8 @@ from .datasets_scripts.releases import credit
 from .outputs import check_folder, staged
 
 CONFIGS = ("tda", "mlm", "cpm")
+FILES = ["README.md", INFO_FILE, "ambient_vocabulary.json", "polytope.safetensors"]
+FILES += [f"{config}/*.parquet" for config in (*CONFIGS, "tda_words", "dialogues")]
 
 
 def build_features(
@@ -28,7 +30,7 @@ def build_features(
     """Returns what was written. `features` are `count_names`, or the `topology`, `scorer` and `polytope` to use."""
     if not configs or set(configs) - set(CONFIGS):
         raise ValueError(f"configs must be among {', '.join(CONFIGS)}")
-    check_folder(Path(folder), None)
+    check_folder(Path(folder), FILES)
     corpus = as_corpus(inputs, split, options)
 
     import pyarrow.parquet

@@ -36,20 +36,26 @@ def is_untouched(folder: Path, name: str) -> bool:
     return not os.path.lexists(path) or (path.is_file() and _manifest(folder).get(name) == _digest(path))
 
 
-def check_folder(folder: Path, names: Iterable[str] | None, inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
-    """Fails before any work is done if writing `names` (None: a whole folder) would overwrite something."""
+def check_folder(folder: Path, patterns: Iterable[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+    """Fails before any work is done if writing files that match `patterns` would overwrite what is not ours."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise OSError(f"{existing} is not a folder that can be written to")
-    ours, sources = _manifest(folder), {Path(source).resolve() for source in inputs}
+    sources = {Path(source).resolve() for source in inputs}
     if folder.resolve() in sources:
         raise OSError(f"{folder} is an input; choose another output folder")
-    visible = (path for path in folder.rglob("*") if path.is_file())
-    for name in [p.relative_to(folder).as_posix() for p in visible] if names is None else names:
-        if (folder / name).resolve() in sources:
-            raise OSError(f"{folder / name} is an input, and would be overwritten; choose another output folder")
-        if os.path.lexists(folder / name) and name not in ours and not name.startswith("."):
-            raise OSError(f"{folder / name} was not written by Dialotope; choose an empty or a new output folder")
+    found = [path for pattern in patterns for path in folder.glob(pattern)]
+    for path in found:
+        if path.resolve() in sources:
+            raise OSError(f"{path} is an input, and would be overwritten; choose another output folder")
+    _refuse_others(folder, [path.relative_to(folder).as_posix() for path in found])
+
+
+def _refuse_others(folder: Path, names: Iterable[str]) -> None:
+    ours = _manifest(folder)
+    for name in names:
+        if os.path.lexists(folder / name) and name not in ours:
+            raise OSError(f"{folder / name} was not written by Dialotope; move it, or choose another output folder")
 
 
 @contextmanager
@@ -83,6 +89,7 @@ def _publish(scratch: Path, folder: Path, keep_edited: Collection[str], whole: b
         while original in keep_edited and not is_untouched(folder, name):
             name = Path(name).with_suffix(".new" + file.suffix).as_posix()
         moves[name] = file
+    _refuse_others(folder, moves)
     stale = [name for name in written_files(folder) if whole and name not in moves and is_untouched(folder, name)]
     manifest = {name: digest for name, digest in _manifest(folder).items() if name not in stale}
     (scratch / MANIFEST).write_text(

@@ -9,7 +9,6 @@ from typing import Any
 import jinja2
 import yaml
 
-RECORD_FILE = "training.json"
 _TASKS = {"tagger": ("token-classification", "term-extraction"), "tracker": ("other", "state-tracking")}
 
 

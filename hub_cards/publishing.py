@@ -12,14 +12,11 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ge
 from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
-from .cards import RECORD_FILE, dataset_card, metric_card, model_card
+from .cards import dataset_card, metric_card, model_card
+from .files import RECORD_FILE, model_files
 
 METRICS = ("term_match", "joint_goal_accuracy")
 _PACKAGE = Path(__file__).parents[1]
-_MODEL_FILES = [
-    *("config.json", "processor_config.json", "tokenizer.json", "tokenizer_config.json", "ambient_vocabulary.json"),
-    *("model*.safetensors", "model.safetensors.index.json", "polytope.safetensors", RECORD_FILE),
-]
 Files = dict[str, Path | bytes]
 
 
@@ -111,8 +108,7 @@ def _model_files(folder: Path, repo_id: str, scratch: Path) -> Files:
         )
         model_class.from_pretrained(folder).save_pretrained(folder := scratch)
         card = model_card(config | {"base_checksum": None}, record, repo_id).encode()
-    patterns = [*_MODEL_FILES, *(file.name for file in (_PACKAGE / "modeling").glob("[a-z]*.py"))]
-    return {**{file.name: file for pattern in patterns for file in folder.glob(pattern)}, "README.md": card}
+    return {**{file.name: file for pattern in model_files() for file in folder.glob(pattern)}, "README.md": card}
 
 
 def _dataset_files(folder: Path, repo_id: str, scratch: Path) -> Files:

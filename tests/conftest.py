@@ -21,45 +21,12 @@ settings.load_profile("quick")
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "florist.csv"
-TOWNS = [
-    "ely",
-    "leeds",
-    "york",
-    "hull",
-    "bath",
-    "derby",
-    "luton",
-    "poole",
-    "truro",
-    "wells",
-    "ripon",
-    "dover",
-    "crewe",
-    "epsom",
-]
+TOWNS = "ely leeds york hull bath derby luton poole truro wells ripon dover crewe epsom".split()
 DAYS = ["monday", "tuesday", "friday"]
 WORDS = [
     *TOWNS,
     *DAYS,
-    *[
-        "a",
-        "train",
-        "to",
-        "from",
-        "on",
-        "i",
-        "need",
-        "please",
-        "which",
-        "day",
-        "where",
-        "thanks",
-        "ok",
-        "how",
-        "about",
-        "the",
-        "go",
-    ],
+    *"a train to from on i need please which day where thanks ok how about the go".split(),
 ]
 
 

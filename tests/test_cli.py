@@ -61,9 +61,16 @@ def test_printed_predictions_score_as_the_model_does(cli, logs, request, tmp_pat
 def test_output_never_overwrites_an_input_or_anothers_file(cli, logs, tmp_path):
     (tmp_path / "terms.csv").write_bytes(EXAMPLE.read_bytes())
     assert "is an input" in cli("extract", tmp_path / "terms.csv", "-o", tmp_path)[2]
+    (tmp_path / "README.md").write_bytes(EXAMPLE.read_bytes())
     for command in (["extract", EXAMPLE], ["features", logs], ["train", "tagger", "--data", logs]):
         assert "not written by Dialotope" in cli(*command, "-o", tmp_path)[2]
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [EXAMPLE.read_bytes()]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [EXAMPLE.read_bytes()] * 2
+
+
+def test_results_inside_an_input_folder_are_not_read_back(cli, tmp_path):
+    (tmp_path / "logs.csv").write_bytes(EXAMPLE.read_bytes())
+    first, second = (cli("extract", tmp_path, "-o", tmp_path / "out", "--no-topology") for _ in range(2))
+    assert first == second and first[0] == 0
 
 
 @pytest.mark.parametrize("fault", [OSError(28, "No space left on device"), KeyboardInterrupt()])

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from ..parallel import finish
 from . import commands
 from .parser import build_parser
 
@@ -16,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         getattr(commands, args.command)(args)
         sys.stdout.flush()
-        commands.finish()
+        finish()
     except KeyboardInterrupt:
         _fail("interrupted", 130)
     except BrokenPipeError:

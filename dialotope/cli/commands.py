@@ -12,9 +12,7 @@ import orjson
 
 from ..datasets_scripts.options import ReadOptions
 from ..outputs import check_folder, staged
-from ..parallel import finish, is_main, world_size
-
-__all__ = ["finish"]
+from ..parallel import is_main, world_size
 
 
 def printable(text: str) -> str:
@@ -116,9 +114,9 @@ def evaluate(args: Namespace) -> None:
 
 def features(args: Namespace) -> None:
     from ..datasets_scripts.corpus import as_corpus
-    from ..features import build_features
+    from ..features import FILES, build_features
 
-    check_folder(Path(args.output), None, args.inputs)
+    check_folder(Path(args.output), FILES, args.inputs)
     corpus = as_corpus(args.inputs, **_reading(args))
 
     from ..modeling.mlm_score import MlmScorer

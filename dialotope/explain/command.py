@@ -35,7 +35,7 @@ def explain(
     """For a tagger, pictures of `words`; for a tracker, of its polytope and first updates. Returns the files' names."""
     check_model(model)
     check_model(against)
-    check_folder(Path(folder), None)
+    check_folder(Path(folder), ["word-*.png", "update-*.png", "words.json", "updates.json", "polytope.*", "vertices.*"])
     corpus = as_corpus(inputs, split, options)
     corpus = Corpus(
         replace(d, id=masked(d.id), turns=[replace(t, text=masked(t.text)) for t in d.turns]) for d in corpus

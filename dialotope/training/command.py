@@ -7,6 +7,7 @@ from typing import Any
 
 from ..datasets_scripts.options import ReadOptions
 from ..datasets_scripts.reading import Sources, as_list
+from ..hub_cards.files import RECORD_FILE, model_files
 from ..outputs import check_folder, staged
 from ..parallel import is_main
 from .data import load_data
@@ -38,7 +39,9 @@ def train(
     settings, folder = named_preset(kind, preset).updated(**changes), Path(folder)
     if compact and not settings.freeze_embeddings:
         raise ValueError("a compact checkpoint needs freeze_embeddings")
-    check_folder(folder, None, [*as_list(data), *as_list(validation or [])])
+    check_folder(
+        folder, [*model_files(), "delta.safetensors", "README.md"], [*as_list(data), *as_list(validation or [])]
+    )
     if settings.schema and not os.path.isfile(settings.schema):
         raise FileNotFoundError(f"{settings.schema}: no such file")
     if push_to_hub:
@@ -47,7 +50,7 @@ def train(
         check_destination(push_to_hub, "model", public)
     dialogues = load_data(kind, data, validation, split, options)
 
-    from ..hub_cards.cards import RECORD_FILE, model_card
+    from ..hub_cards.cards import model_card
     from ..hub_cards.publishing import push
     from .run import forget_run, run_training
 

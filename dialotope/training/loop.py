@@ -128,9 +128,8 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
 
     while len(progress["history"]) < (settings.epochs or 1) and not _stalled(progress["history"], settings):
         epoch = len(progress["history"])
-        plan: Any = list(enumerate(_epoch(job, settings, epoch), epoch * per_epoch))[
-            progress["step"] - epoch * per_epoch :
-        ]
+        numbered = enumerate(_epoch(job, settings, epoch), epoch * per_epoch)
+        plan: Any = [(step, rows) for step, rows in numbered if step >= progress["step"]]
         model.train()
         workers = int(device.type == "cuda")  # a CPU has no core to spare
         for batch in DataLoader(plan, batch_size=None, collate_fn=batch_at, num_workers=workers):
