@@ -24,7 +24,7 @@ def write_export(file: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    sizes = list(map(int, sys.argv[1:])) or [15_000, 30_000, 60_000]
+    sizes = list(map(int, sys.argv[1:])) or [10_000, 20_000, 40_000]
     with tempfile.TemporaryDirectory() as scratch:
         results: dict[str, list[tuple[float, int]]] = {"tag": [], "extract": []}
         for size in sizes:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .ontology.induction import Term
 
 FILES = ("terms.csv", "ontology.json", "report.html")
+_CHUNK = 300_000  # characters at a time; their mentions' contexts take far more memory than their text
 
 
 @dataclass
@@ -59,19 +60,19 @@ def extract(
         check_folder(Path(folder), FILES[::2], [path for path in paths if isinstance(path, str | os.PathLike)])
     corpus = as_corpus(inputs, split, options)
 
-    import numpy as np
     import torch
 
     from .ontology.induction import induce
     from .report.page import report_html
     from .report.spreadsheet import terms_csv
 
-    finder, mentions, blocks = _finder(corpus, model, mode), [], []
-    for number, (_, (found, own)) in enumerate(each_dialogue(corpus, lambda part: finder(part, mask), "Tagging")):
+    finder, mentions, packed = _finder(corpus, model, mode), [], bytearray()
+    for number, (_, (found, own)) in enumerate(
+        each_dialogue(corpus, lambda part: finder(part, mask), "Tagging", _CHUNK)
+    ):
         mentions += [mention._replace(dialogue=number) for mention in found]
-        blocks += [own] * bool(found)
-    vectors = torch.from_numpy(np.concatenate(blocks)) if blocks else torch.zeros(0, 1)
-    blocks.clear()
+        packed += own.tobytes()
+    vectors = torch.frombuffer(packed, dtype=torch.float16).view(len(mentions), -1) if packed else torch.zeros(0, 1)
     ontology, terms, slots = induce(mentions, vectors, finder)
     result = Extraction(terms, ontology, corpus.user_turns)
     if folder is not None and is_main():
@@ -101,5 +102,5 @@ def label(
 
     from .ontology.labelling import Labeller
 
-    for _, labelled in each_dialogue(corpus, Labeller(ontology, _finder(corpus, model, mode)), "Labelling"):
+    for _, labelled in each_dialogue(corpus, Labeller(ontology, _finder(corpus, model, mode)), "Labelling", _CHUNK):
         yield labelled

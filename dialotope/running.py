@@ -16,13 +16,13 @@ Terms = list[dict[str, Any]]
 
 
 def each_dialogue(
-    corpus: Corpus, work: Callable[[Sequence[Dialogue]], Sequence[R]], doing: str
+    corpus: Corpus, work: Callable[[Sequence[Dialogue]], Sequence[R]], doing: str, characters: int = 800_000
 ) -> Iterator[tuple[Dialogue, R]]:
     def weight(dialogue: Dialogue) -> int:
         return sum(len(turn.text) + 20 for turn in dialogue.turns)
 
     with tqdm(total=corpus.user_turns, desc=doing, unit="turn", delay=3, mininterval=1, disable=not is_main()) as bar:
-        for dialogue, result in shared_stream(work, corpus, 800_000, weight):
+        for dialogue, result in shared_stream(work, corpus, characters, weight):
             yield dialogue, result
             bar.update(len(dialogue.user_turns()))
 

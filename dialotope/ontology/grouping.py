@@ -43,13 +43,13 @@ def average_linkage(vectors: Tensor, together: float) -> Labels:
 def centres(vectors: Tensor, labels: Labels) -> Tensor:
     """(groups, size) of length one. Label -1 is no group."""
     sums = torch.zeros(int(labels.max(initial=-1)) + 2, vectors.shape[1])
-    for part, own in zip(vectors.split(20_000), torch.from_numpy(labels + 1).split(20_000)):
+    for part, own in zip(vectors.split(4096), torch.from_numpy(labels + 1).split(4096)):
         sums.index_add_(0, own, part.float())
     return torch.nn.functional.normalize(sums[1:])
 
 
 def _assign(vectors: Tensor, middles: Tensor, least: float) -> Labels:
-    best = [(part.float() @ middles.T).max(1) for part in vectors.split(20_000)]
+    best = [(part.float() @ middles.T).max(1) for part in vectors.split(4096)]
     return torch.cat([torch.where(found.values >= least, found.indices, -1) for found in best]).numpy()
 
 
