@@ -67,4 +67,5 @@ def foreign_language(text: str) -> str | None:
         return sum(word in common for word in words) / max(len(words), 1)
 
     best = max(_LANGUAGES, key=coverage)
-    return _LANGUAGES[best] if coverage(best) > max(0.25, 1.3 * coverage("en")) else None
+    telling = set(words) & set(top_n_list(best, 300, "small")) - set(top_n_list("en", 300, "small"))
+    return _LANGUAGES[best] if len(telling) >= 3 and coverage(best) > max(0.25, 1.3 * coverage("en")) else None

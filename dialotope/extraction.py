@@ -13,7 +13,7 @@ from .loading import Model, check_model
 from .ontology.schema import Ontology
 from .outputs import check_folder, staged
 from .parallel import is_main
-from .running import each_dialogue, tagger_for
+from .running import each_dialogue, release_memory, tagger_for
 
 if TYPE_CHECKING:
     from .ontology.induction import Term
@@ -74,6 +74,8 @@ def extract(
         packed += own.tobytes()
     vectors = torch.frombuffer(packed, dtype=torch.float16).view(len(mentions), -1) if packed else torch.zeros(0, 1)
     ontology, terms, slots = induce(mentions, vectors, finder)
+    finder = None  # the report needs its memory
+    release_memory()
     result = Extraction(terms, ontology, corpus.user_turns)
     if folder is not None and is_main():
         texts = (

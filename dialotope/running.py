@@ -1,5 +1,7 @@
 """Runs a tagger or a tracker over a corpus, in order, in flat memory, and shared among launched processes."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -15,14 +17,25 @@ R = TypeVar("R")
 Terms = list[dict[str, Any]]
 
 
+def release_memory() -> None:
+    """glibc keeps freed tensors' memory where small objects lie among it, and a long run would double in size."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def each_dialogue(
     corpus: Corpus, work: Callable[[Sequence[Dialogue]], Sequence[R]], doing: str, characters: int = 800_000
 ) -> Iterator[tuple[Dialogue, R]]:
     def weight(dialogue: Dialogue) -> int:
         return sum(len(turn.text) + 20 for turn in dialogue.turns)
 
+    def work_and_release(dialogues: Sequence[Dialogue]) -> Sequence[R]:
+        results = work(dialogues)
+        release_memory()
+        return results
+
     with tqdm(total=corpus.user_turns, desc=doing, unit="turn", delay=3, mininterval=1, disable=not is_main()) as bar:
-        for dialogue, result in shared_stream(work, corpus, characters, weight):
+        for dialogue, result in shared_stream(work_and_release, corpus, characters, weight):
             yield dialogue, result
             bar.update(len(dialogue.user_turns()))
 
