@@ -21,7 +21,8 @@ from .recipes import RUNS, trained
 
 _NOTES = {
     "default": "Its thresholds and score calibration come from four twins, each trained without one of the "
-    "human-written corpora and run on half of it. The run was validated on a sample of SGD dev, and shared its GPU with others. "
+    "human-written corpora and run on half of it. "
+    "The run was validated on a sample of SGD dev, and shared its GPU with others. "
     "Since SGD is among the data, these weights are under CC BY-SA 4.0.",
     "multiwoz": "The MultiWOZ archives were rebuilt from mirrors: they hold 93% of the training dialogues and no acts, "
     "and 100 dev dialogues with 2.4 labels, on which the run was validated. The 2.3 figure is across versions. "
