@@ -110,9 +110,7 @@ def three_commands(fold: str, model: MentionFinder, train: bool = True) -> dict[
         tracker = dialotope.pipeline(
             "state-tracking", dialotope.train("tracker", file, RUNS / f"{fold}-tracker", epochs=2)
         )
-        result["tracker"] = matched_scores(
-            tracker([[{"speaker": t.speaker, "text": t.text} for t in d.turns] for d in test]), test
-        )
+        result["tracker"] = matched_scores(tracker([d.messages() for d in test]), test)
     return result
 
 

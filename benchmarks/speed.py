@@ -50,7 +50,6 @@ def prepared(name: str, logs: str, out: str, peer: bool) -> tuple[Callable[[], A
     """A call to time, and the share of the input that it covers. With `peer`, the baseline's."""
     from dialotope.datasets_scripts.dialogue import turn_pairs
     from dialotope.modeling.words import split_words
-    from dialotope.training.tracker import turns_of
 
     from . import peers
     from .sisal import sisal
@@ -81,7 +80,7 @@ def prepared(name: str, logs: str, out: str, peer: bool) -> tuple[Callable[[], A
             return (lambda: run(16), 16 / len(texts)) if "track" in name else (lambda: run(texts[:96]), 96 / len(texts))
         pipe = dialotope.pipeline(*["state-tracking", "multiwoz"] if "track" in name else ["term-extraction"])
         if "pipeline" in name:
-            return lambda: pipe(list(map(turns_of, dialogues)) if "track" in name else texts), 1
+            return lambda: pipe([d.messages() for d in dialogues] if "track" in name else texts), 1
         return (lambda: dialotope.extract(logs, out)) if name == "extract" else lambda: list(
             getattr(dialotope, name)(logs, pipe)
         ), 1

@@ -16,7 +16,6 @@ import dialotope
 from dialotope.datasets_scripts.dialogue import turn_pairs
 from dialotope.modeling.simplex import log_volume
 from dialotope.training.settings import MINILM
-from dialotope.training.tracker import turns_of
 
 from . import peers
 from .corpora import corpus, path
@@ -67,7 +66,7 @@ def track() -> dict[str, Any]:
     """Turns of MultiWOZ test a second, a live turn's milliseconds, and what CPM adds to the encoder's forward pass."""
     tracker, dialogues = (
         dialotope.pipeline("state-tracking", "multiwoz"),
-        list(map(turns_of, corpus("multiwoz-2.4", "test"))),
+        [dialogue.to_json()["turns"] for dialogue in corpus("multiwoz-2.4", "test")],
     )
     ours = rate(tracker, dialogues) * len(user_texts("multiwoz-2.4", "test")) / len(dialogues)
     forward, live, turns = peers.bert_forward(), tracker.conversation(), [t for d in dialogues[:30] for t in d][:400]

@@ -65,6 +65,10 @@ class Dialogue:
         """Each user turn with its index among all turns."""
         return [(index, turn) for index, turn in enumerate(self.turns) if turn.speaker == USER]
 
+    def messages(self) -> list[dict[str, Any]]:
+        """The turns as the tracking pipeline takes them, with no labels."""
+        return [{"speaker": turn.speaker, "text": turn.text} for turn in self.turns]
+
     def to_json(self) -> dict[str, Any]:
         record = {"id": self.id, "turns": [turn.to_json() for turn in self.turns]}
         return {**record, "split": self.split} if self.split else record

@@ -1,6 +1,8 @@
-"""What a user can tell the readers, and the limits that the readers keep."""
+"""What a user can ask of the readers and feature builders, and the limits that the readers keep."""
 
 from dataclasses import dataclass
+
+FEATURE_CONFIGS = ("tda", "mlm", "cpm")
 
 MAX_TURN_CHARACTERS = 100_000
 MAX_DIALOGUE_TURNS = 100_000

@@ -10,26 +10,25 @@ from typing import Any
 
 from .datasets_scripts.corpus import Inputs, as_corpus
 from .datasets_scripts.feature_store import FORMAT_VERSION, INFO_FILE, vocabulary_checksum
-from .datasets_scripts.options import ReadOptions
+from .datasets_scripts.options import FEATURE_CONFIGS, ReadOptions
 from .datasets_scripts.releases import credit
 from .outputs import check_folder, staged
 
-CONFIGS = ("tda", "mlm", "cpm")
 FILES = ["README.md", INFO_FILE, "ambient_vocabulary.json", "polytope.safetensors"]
-FILES += [f"{config}/*.parquet" for config in (*CONFIGS, "tda_words", "dialogues")]
+FILES += [f"{config}/*.parquet" for config in (*FEATURE_CONFIGS, "tda_words", "dialogues")]
 
 
 def build_features(
     inputs: Inputs,
     folder: str | os.PathLike[str],
-    configs: Sequence[str] = CONFIGS,
+    configs: Sequence[str] = FEATURE_CONFIGS,
     split: str | None = None,
     options: ReadOptions | None = None,
     **features: Any,
 ) -> dict[str, Any]:
     """Returns what was written. `features` are `count_names`, or the `topology`, `scorer` and `polytope` to use."""
-    if not configs or set(configs) - set(CONFIGS):
-        raise ValueError(f"configs must be among {', '.join(CONFIGS)}")
+    if not configs or set(configs) - set(FEATURE_CONFIGS):
+        raise ValueError(f"configs must be among {', '.join(FEATURE_CONFIGS)}")
     check_folder(Path(folder), FILES)
     corpus = as_corpus(inputs, split, options)
 

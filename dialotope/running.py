@@ -77,12 +77,6 @@ def track(
     check_model(model)
     corpus = as_corpus(inputs, split, options)
     tracker = pipeline("state-tracking", model)
-
-    def states_of(dialogues: Sequence[Dialogue]) -> Any:
-        return tracker(
-            [[{"speaker": turn.speaker, "text": turn.text} for turn in dialogue.turns] for dialogue in dialogues]
-        )
-
-    for dialogue, states in each_dialogue(corpus, states_of, "Tracking"):
+    for dialogue, states in each_dialogue(corpus, lambda part: tracker([d.messages() for d in part]), "Tracking"):
         for (index, _), state in zip(dialogue.user_turns(), states):
             yield {"dialogue": dialogue.id, "turn": index, "state": state}

@@ -65,25 +65,28 @@ class StateTrackingPipeline(WholeBatchPipeline):
 
     def track(self, dialogues: Sequence[Turns], memories: Sequence[Memory]) -> list[list[State]]:
         """Advances all dialogues in step, from what their memories hold. Only speakers and texts are read."""
-        states: list[list[State]] = [[] for _ in dialogues]
+        states: list[dict[int, State]] = [{} for _ in dialogues]
+        for at, turn, _ in self.steps(dialogues, memories):
+            states[at][turn] = dict(memories[at].state)
+        return [list(by_turn.values()) for by_turn in states]
 
-        def steps(turns: Turns, memory: Memory, found: list[State]) -> Iterator[Step]:
-            for turn in turns:
+    def steps(self, dialogues: Sequence[Turns], memories: Sequence[Memory]) -> Iterator[tuple[int, int, Row]]:
+        """Yields the dialogue's and the turn's index, and the model's inputs, when a step has updated its memory."""
+
+        def user_parts(at: int) -> Iterator[tuple[int, int, Utterance]]:
+            for index, turn in enumerate(dialogues[at]):
                 for part in self.processor.parts(turn):
                     if part.speaker == "user":
-                        yield memory, part
+                        yield at, index, part
                     else:
-                        memory.history.appendleft(part)
-                if part.speaker == "user":
-                    found.append(dict(memory.state))
+                        memories[at].history.appendleft(part)
 
-        running = list(map(steps, dialogues, memories, states))
-        while due := [(dialogue, step) for dialogue in running if (step := next(dialogue, None))]:
-            running = [dialogue for dialogue, _ in due]
-            now = [step for _, step in due]
-            for (memory, user), changes in zip(now, self._forward(self.preprocess(now))):
-                memory.update(user, changes)
-        return states
+        running = list(map(user_parts, range(len(dialogues))))
+        while due := {dialogue: step for dialogue in running if (step := next(dialogue, None))}:
+            running, inputs = list(due), self.preprocess([(memories[at], user) for at, _, user in due.values()])
+            for (at, index, user), (row, _, _), changes in zip(due.values(), inputs, self._forward(inputs)):
+                memories[at].update(user, changes)
+                yield at, index, row
 
     def preprocess(self, steps: list[Step]) -> list[tuple[Row, list[Place], State]]:
         rows = (self.processor.row(memory, user) for memory, user in steps)

@@ -9,7 +9,7 @@ from dialotope import ConvexPolytope, pipeline
 from dialotope.datasets_scripts.dialogue import turn_pairs
 from dialotope.training.run import run_training
 from dialotope.training.settings import preset
-from dialotope.training.tracker import score_states, turns_of
+from dialotope.training.tracker import score_states
 
 from ..corpora import corpus, training_data
 from .budgets import Budget
@@ -36,7 +36,7 @@ def polytope(rank: int, folder: Path) -> ConvexPolytope:
 def test_scores(model: Any) -> dict[str, dict[str, float]]:
     """The versions share their test dialogues, so one pass serves all three."""
     dialogues = corpus("multiwoz-2.1", "test")
-    states = dict(zip((d.id for d in dialogues), pipeline("state-tracking", model)(list(map(turns_of, dialogues)))))
+    states = dict(zip((d.id for d in dialogues), pipeline("state-tracking", model)([d.messages() for d in dialogues])))
     golds = {version: corpus(f"multiwoz-{version}", "test") for version in VERSIONS}
     scores = {version: score_states([states[d.id] for d in gold], gold) for version, gold in golds.items()}
     return {

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from .. import __version__
+from ..datasets_scripts.options import FEATURE_CONFIGS
 
 _MODEL = "a folder, a Hub id or a shipped model's name"
 _INPUT = "files, folders, archives, a corpus's name (sgd, multiwoz-2.4), or - for standard input"
@@ -111,7 +112,7 @@ def build_parser() -> argparse.ArgumentParser:
     own.add_argument("--count-names", action="store_true", help="domain and slot names are terms too, as in the paper")
 
     add = command("features", "write a dataset with feature columns, for load_dataset", output=True).add_argument
-    add("--configs", nargs="+", choices=["tda", "mlm", "cpm"], default=["tda", "mlm", "cpm"])
+    add("--configs", nargs="+", choices=FEATURE_CONFIGS, default=FEATURE_CONFIGS)
     add("--count-names", action="store_true", help="domain and slot names are terms too, as in the paper")
     add("--exact-mlm", action="store_true", help="score every occurrence of a word, which takes hours on a CPU")
     add("--rank", type=int, help="the polytope's (default: 100, or less for a small corpus)")

@@ -85,14 +85,8 @@ class Update(NamedTuple):
 def steps_of(tracker: Any, turns: Turns) -> Iterator[tuple[int, dict[str, Tensor], list[str]]]:
     """For each step of tracking a dialogue: the turn's index, the model's inputs, and the slots that changed."""
     memory = Memory()
-    for index, turn in enumerate(turns):
-        for part in tracker.processor.parts(turn):
-            if part.speaker == "system":
-                memory.history.appendleft(part)
-                continue
-            (step,) = tracker.preprocess([(memory, part)])
-            memory.update(part, tracker._forward([step])[0])
-            yield index, tracker.on_device(tracker.processor.collate([step[0]])), sorted(memory.changed)
+    for _, index, row in tracker.steps([turns], [memory]):
+        yield index, tracker.on_device(tracker.processor.collate([row])), sorted(memory.changed)
 
 
 def _explained(tracker: Any, inputs: dict[str, Tensor], slot: str, name: str) -> tuple[Callable[[Tensor], Tensor], int]:

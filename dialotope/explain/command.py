@@ -82,7 +82,7 @@ def _tracker_files(corpus: Corpus, model: Model, against: Model, most: int) -> F
 
     tracker, other = pipeline("state-tracking", model), against and pipeline("state-tracking", against)
     dialogues = list(islice(corpus, _DIALOGUES))
-    turns = [[{"speaker": turn.speaker, "text": turn.text} for turn in dialogue.turns] for dialogue in dialogues]
+    turns = [dialogue.messages() for dialogue in dialogues]
     records = []
     for number, (at, update) in enumerate(islice(updates(tracker, turns), most), 1):
         found = attribute(tracker, turns[at][: update.turn + 1], update.slot)

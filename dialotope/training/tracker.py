@@ -25,10 +25,6 @@ _SMALL = 25_000  # user turns; less data gets a warm start, made-up variants and
 _BIASES = {"none": (-0.5, -1.0, -1.5, -2.0), "inform": (0.5, 1.0, 1.5, 2.0), "dontcare": (0.5, 1.0, 1.5, 2.0)}
 
 
-def turns_of(dialogue: Dialogue) -> list[dict[str, Any]]:
-    return [{"speaker": turn.speaker, "text": turn.text, "state": turn.state} for turn in dialogue.turns]
-
-
 def score_states(predictions: Sequence[Sequence[Any]], dialogues: Sequence[Dialogue]) -> dict[str, Any]:
     """Scores the user turns that have a gold state."""
     pairs = [
@@ -77,8 +73,10 @@ class TrackerTraining:
         mistakes = 0.15 * (turns < _SMALL) if settings.mistakes is None else settings.mistakes
         vary = DialogueVariants(processor.slots, invented, mistakes, settings.seed)
         dialogues = data.dialogues + [vary.with_other_values(dialogue) for dialogue in data.dialogues * copies]
-        rows = [row for dialogue in dialogues for row in processor.examples(turns_of(dialogue), vary.with_mistake)]
-        held_rows = [row for dialogue in self.held for row in processor.examples(turns_of(dialogue))]
+        rows = [
+            row for dialogue in dialogues for row in processor.examples(dialogue.to_json()["turns"], vary.with_mistake)
+        ]
+        held_rows = [row for dialogue in self.held for row in processor.examples(dialogue.to_json()["turns"])]
         start = settings.start_from
         if start == "auto":
             start = "multiwoz" if settings.encoder == MINILM and turns < _SMALL else None
@@ -111,7 +109,7 @@ class TrackerTraining:
         return StateTrackingPipeline(self.model, device=self.model.device)
 
     def _score(self) -> dict[str, float]:
-        scores = score_states(shared_map(self._pipeline(), list(map(turns_of, self.held))), self.held)
+        scores = score_states(shared_map(self._pipeline(), [dialogue.messages() for dialogue in self.held]), self.held)
         return {name: scores[name] for name in ("jga", "last_turn_jga", "slot_f1")}
 
     def finish(self) -> dict[str, float]:
