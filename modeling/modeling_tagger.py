@@ -18,6 +18,7 @@ from .resources import without_pooler
 from .topology import SHAPES
 
 IGNORED = -100
+_SLOT_WEIGHT = 0.2  # of the loss for telling slots apart, where that for tags has 1
 
 
 class Standardise(nn.Module):
@@ -181,7 +182,7 @@ class TopologicalTagger(DialotopeModel):
                 assert word_starts is not None
                 states = word_states = self._encode(branch, features, input_ids, attention_mask, shape_ids, word_starts)
                 if slot_ids is not None and branch.slots is not None:
-                    losses.append(0.1 * _mean_loss(branch.slots(states), slot_ids))
+                    losses.append(_SLOT_WEIGHT * _mean_loss(branch.slots(states), slot_ids))
             else:
                 assert features is not None
                 features = features + positions(*features.shape[1:], features.device)  # type: ignore[call-arg]

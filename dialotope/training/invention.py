@@ -6,7 +6,7 @@ from typing import Any
 
 from ..datasets_scripts.kinds import DAYS, MONTHS, SMALL_NUMBERS, common_kind
 
-_LINKS = ["of", "the", "and", "&", "in", "on", "de", "of the", "at", "to", "for", "by"]
+_LINKS = ["of", "the", "and", "&", "de", "of the"]
 
 
 def slot_kind(values: Sequence[str]) -> str | None:
@@ -22,7 +22,7 @@ def _ordinal(day: int) -> str:
     return f"{day}{'th' if 10 < day < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
 
 
-def _time(rng: random.Random) -> str:
+def invented_time(rng: random.Random) -> str:
     hour, minutes = rng.randint(1, 12), rng.choice(["00", "15", "30", "45", f"{rng.randrange(60):02}"])
     spoken = rng.choice([str(hour), str(hour), SMALL_NUMBERS[hour - 1]])
     reading = rng.choice(
@@ -36,7 +36,7 @@ def _time(rng: random.Random) -> str:
     )
 
 
-def _date(rng: random.Random) -> str:
+def invented_date(rng: random.Random) -> str:
     day, month, weekday = rng.randint(1, 31), rng.choice(MONTHS), rng.choice(DAYS)
     return rng.choice(
         [
@@ -85,8 +85,8 @@ def invented_values(vocabulary: Sequence[str], seed: int, count: int = 6000) -> 
     rng = random.Random(seed)
     cases: list[Callable[[str], str]] = [str.lower, str]
     return {
-        "time": [_time(rng) for _ in range(count // 4)],
-        "date": [_date(rng) for _ in range(count // 4)],
+        "time": [invented_time(rng) for _ in range(count // 4)],
+        "date": [invented_date(rng) for _ in range(count // 4)],
         "number": [_number(rng) for _ in range(count // 4)],
         "name": [_name(rng, vocabulary, 5) for _ in range(count)],
         "word": [rng.choice(cases)(_name(rng, vocabulary, rng.choice([1, 1, 2]))) for _ in range(count // 2)],

@@ -4,7 +4,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 
@@ -36,6 +37,7 @@ class Job:
     collate: Callable[[Sequence[Row], random.Random], Batch]  # with augmentation
     validation_rows: Sequence[Row]
     score: Callable[[], dict[str, float]]  # on the validation data; the first figure is the one to raise
+    loss: Callable[[Batch], torch.Tensor] | None = None  # to train on, if not the model's own
     fingerprint: str = ""
 
 
@@ -106,10 +108,10 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
     AcceleratorState._reset_state()  # as transformers' Trainer does; otherwise a process keeps its first precision
     accelerator = Accelerator(cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=handlers)
     for name, module in job.model.named_modules() if device.type == "cpu" else ():
-        if name.endswith("attention.self.dropout"):  # with it, a CPU has no fused attention kernel
+        if name.endswith("attention.self.dropout"):  # on a CPU it costs more than the attention itself
             module.p = 0.0
     optimizer = _optimizer(job.model.to(device), settings)
-    model, optimizer = accelerator.prepare(_Loss(job.model), optimizer)
+    model, optimizer = accelerator.prepare(_Loss(job), optimizer)
     trained = {name: weight for name, weight in job.model.named_parameters() if weight.requires_grad}
     groups = {"weights": trained, "average": _copy(trained), "best": _copy(trained)}
     progress: dict[str, Any] = {"fingerprint": job.fingerprint, "step": 0, "history": [], "seconds": 0.0, "scaler": {}}
@@ -186,12 +188,25 @@ def fit(job: Job, settings: Settings, resume_file: Path) -> dict[str, Any]:
 class _Loss(torch.nn.Module):
     """Accelerate wraps this module's forward in autocast and DDP, and so leaves the model's own as it is."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, job: Job) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.loss = job.model, job.loss
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        return self.model(**batch).loss
+        with _plain_attention() if torch.is_autocast_enabled("cpu") else nullcontext():
+            return self.loss(batch) if self.loss else self.model(**batch).loss
+
+
+@contextmanager
+def _plain_attention() -> Iterator[None]:
+    """On a CPU, the fused kernel's backward pass in bf16 takes three to ten times as long as two plain products."""
+    allowed = torch.backends.cuda.fp16_bf16_reduction_math_sdp_allowed()  # despite its name, for a CPU too
+    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
+    try:
+        with sdpa_kernel(SDPBackend.MATH):
+            yield
+    finally:
+        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(allowed)
 
 
 def _merits(history: list[dict[str, float]], settings: Settings) -> list[float]:

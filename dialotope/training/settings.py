@@ -30,14 +30,15 @@ class Settings:
     validation_examples: int = 6000  # user turns, at most
     word_dropout: float = 0.05  # pieces hidden from the encoder
     calibrate: bool = True  # fit thresholds, scores or action biases to the validation data afterwards
+    start_from: str | None = "auto"  # a model to adapt; auto is the shipped tracker, for small data on its encoder
     # Tagger
     count_names: bool = False  # domain and slot names are terms too, as in the paper
     swap: float = 0.3  # terms replaced by another value of their slot
     invent: float = 0.3  # names, dates, times and numbers replaced by made-up ones
     chat_noise: float = 0.4  # utterances rewritten in lower case, without punctuation or with typos
+    anchor: float = 0.0  # the weight of a loss that keeps the encoder's word states near the pretrained ones
     # Tracker
     schema: str | None = None  # an SGD schema or an ontology.json, which decides slots' kinds and known values
-    start_from: str | None = "auto"  # a tracker to adapt; auto is the shipped one, for small data on its encoder
     mistakes: float | None = None  # the share of turns that start from a state with a mistake to repair
     variants: int | None = None  # copies of each dialogue with other values
 

@@ -15,6 +15,7 @@ from ..modeling.auto import TermExtractionPipeline, TopologicalTagger
 from ..modeling.configuration_tagger import TOPOLOGICAL
 from ..modeling.processing_tagger import cut, text_row
 from ..parallel import process_state, shared_map
+from .anchor import Anchored
 from .augmentation import Augmenter, hide_pieces
 from .calibration import calibrate_tagger
 from .data import TrainingData
@@ -60,7 +61,11 @@ class TaggerTraining:
         self.augment = Augmenter(rows, whole_words(processor.tokenizer) if can_invent else [], settings)
         held_rows = self._rows(self.held)
         self._prepare_features(data, rows, held_rows, [turn.text for part in (*parts, self.held) for turn in part])
+        if settings.start_from not in (None, "auto"):
+            _adopt(self.model, TopologicalTagger.from_pretrained(str(settings.start_from)))
         self.job = Job(self.model, rows, weights, lambda row: len(row["words"]), self._collate, held_rows, self._score)
+        if settings.anchor and contextual:
+            self.job.loss = Anchored(self.model, settings.encoder, settings.anchor)
 
     def _rows(self, turns: Sequence[Labelled]) -> list[Row]:
         rows = (
@@ -119,3 +124,17 @@ class TaggerTraining:
 
 def _distinct(turns: list[Labelled]) -> list[Labelled]:
     return list({turn.text: turn for turn in turns if turn.text.strip()}.values())
+
+
+def _adopt(model: Any, source: Any) -> None:
+    """Copies the encoder and the branches that both taggers have, and what is known of the slots that both have."""
+    own, slots = model.state_dict(), {slot: row for row, slot in enumerate(source.config.slots)}
+    for name, weight in source.state_dict().items():
+        if name in own and ".slots." in name:
+            for row, slot in enumerate(model.config.slots):
+                if slot in slots:
+                    own[name][row] = weight[slots[slot]]
+        elif name in own:
+            if own[name].shape != weight.shape:
+                raise ValueError("start_from must be a tagger over the same encoder")
+            own[name].copy_(weight)
