@@ -51,7 +51,11 @@ class ImageProjection(nn.Module):
         self.convolution = nn.Conv2d(1, 1, (35, 25))
 
     def forward(self, h0: Tensor, h1: Tensor) -> Tensor:  # (types, 100), (types, 100, 30)
-        return torch.cat([h0, self.convolution(h1[:, None]).flatten(1).to(h0.dtype)], -1)
+        """The convolution is a product with every placing of the kernel, which for so large a one is much faster."""
+        canvas = functional.pad(self.convolution.weight[0, 0].flip(0, 1), (5, 5, 65, 65))
+        placings = canvas.unfold(0, 100, 1).unfold(1, 30, 1).reshape(66 * 6, -1)
+        convolved = functional.linear(h1.flatten(1).flip(1), placings, self.convolution.bias)
+        return torch.cat([h0, convolved.to(h0.dtype)], -1)
 
 
 class VectorProjection(nn.Sequential):

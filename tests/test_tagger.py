@@ -151,3 +151,12 @@ def test_eight_bits_stay_close_to_float32(monkeypatch, vnni):
     )
     assert said(fast) == said(exact) != []
     assert [term["score"] for term in fast] == pytest.approx([term["score"] for term in exact], abs=0.02)
+
+
+def test_the_image_projection_is_the_papers_convolution():
+    from dialotope.modeling.modeling_tagger import ImageProjection
+
+    torch.manual_seed(0)
+    projection, h0, h1 = ImageProjection(), torch.rand(3, 100), torch.rand(3, 100, 30)
+    expected = torch.cat([h0, projection.convolution(h1[:, None]).flatten(1)], 1)
+    assert torch.allclose(projection(h0, h1), expected, atol=1e-5)
