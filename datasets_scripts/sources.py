@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -43,12 +44,12 @@ class Member:
     def blocks(self) -> Iterator[bytes]:
         decompress = _DECOMPRESSORS.get(self.path.suffix.lower())
         with self.opener() as raw:
-            stream, size = decompress(raw) if decompress else raw, 0
-            while block := stream.read(_BLOCK):
-                size += len(block)
-                if decompress:
+            stream = decompress(raw) if decompress else raw
+            if decompress:  # only unpacking tells its size, and that is far quicker than parsing up to the limit
+                for size in accumulate(map(len, iter(partial(stream.read, _BLOCK), b""))):
                     check_unpacked(self.label, size, limits.MAX_UNPACKED_BYTES)
-                yield block
+                stream.seek(0)
+            yield from iter(partial(stream.read, _BLOCK), b"")
 
     def text(self, encoding: str) -> Iterator[str]:
         """The decoded text, in blocks."""

@@ -95,7 +95,10 @@ def parquet_records(member: Member) -> Iterator[tuple[int, Any]]:
     with tempfile.TemporaryFile() as copy:  # Parquet needs to seek, which a pipe or an archive cannot
         copy.writelines(member.blocks())
         try:
-            batches = pyarrow.parquet.ParquetFile(copy).iter_batches(4096)
+            file = pyarrow.parquet.ParquetFile(copy)
+            size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+            check_unpacked(member.label, size, limits.MAX_UNPACKED_BYTES)
+            batches = file.iter_batches(4096)
             yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
         except (pyarrow.ArrowException, OSError) as error:
             raise InputError(f"{member.label}: not a readable Parquet file ({error})") from None

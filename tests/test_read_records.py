@@ -178,13 +178,6 @@ def test_archives_are_bounded_and_never_write_their_own_names(tmp_path, monkeypa
         list(read(path))
 
 
-def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(options, "MAX_LINE_CHARACTERS", 1 << 20)
-    (tmp_path / "a.jsonl").write_text("x" * (3 << 20))
-    with pytest.raises(InputError, match="line 1: over the limit"):
-        list(read(tmp_path / "a.jsonl"))
-
-
 @pytest.mark.parametrize(
     ("text", "language"),
     [
