@@ -7,6 +7,7 @@ import numpy as np
 import torch
 import transformers
 
+from dialotope.modeling.inference import chunks
 from dialotope.modeling.resources import public_model
 from dialotope.modeling.words import split_words
 
@@ -66,3 +67,41 @@ def masked_passes() -> Callable[[Sequence[tuple[str, int]]], Any]:
             model(**inputs).logits[inputs.input_ids == tokenizer.mask_token_id].softmax(-1)
 
     return run
+
+
+def plain_training(name: str, texts: Sequence[str], tokens: int | None = None) -> Callable[[], None]:
+    """A pass of transformers' token classifier with AdamW, in batches of 16, padded to `tokens` or to the longest."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(public_model(name))
+    model = transformers.AutoModelForTokenClassification.from_pretrained(public_model(name)).train()
+    optimizer = torch.optim.AdamW(model.parameters(), fused=True)
+
+    def run() -> None:
+        for batch in chunks(texts, 16):
+            inputs = tokenizer(batch, padding="max_length" if tokens else True, max_length=tokens, return_tensors="pt")
+            model(**inputs, labels=torch.zeros_like(inputs.input_ids)).loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+
+    return run
+
+
+def bert_gradients() -> Callable[[int], Any]:
+    """Steps of Integrated Gradients through BERT at 180 tokens, in one batch."""
+    model = transformers.AutoModel.from_pretrained(public_model(BERT)).requires_grad_(False)
+    return lambda steps: model(inputs_embeds=torch.rand(steps, 180, 768, requires_grad=True))[0].sum().backward()
+
+
+def exact_match() -> Any:
+    """The least that an `evaluate` metric can do: compare strings."""
+    import datasets
+    import evaluate
+
+    class ExactMatch(evaluate.Metric):
+        def _info(self) -> Any:
+            features = datasets.Features(dict.fromkeys(("predictions", "references"), datasets.Value("string")))
+            return evaluate.MetricInfo(description="", citation="", features=features)
+
+        def _compute(self, predictions: list[str], references: list[str]) -> dict[str, float]:
+            return {"exact_match": np.mean([a == b for a, b in zip(predictions, references)])}
+
+    return ExactMatch(keep_in_memory=True)
