@@ -21,7 +21,7 @@ class TopologicalTaggerConfig(DialotopeConfig):
         modes: for each mode, the branches whose terms it unites, with the least probability of a term in each. None
             takes each word's likeliest tag, as the paper does. By default "balanced" is the first branch, "recall" is
             all of them, and "tda" is the topological ones. A branch's own name is always a mode.
-        calibration: for a branch, the slope and bias that turn the logit of a term's probability into its score.
+        calibration: for a branch, the slope, bias and ceiling that turn a term's probability into its score.
         markov: a word's tag depends on whether the word before it is in a term. Otherwise tags are independent.
         word_shapes: the encoder is also told each word's case and spacing, which an uncased vocabulary loses.
         slots: slots that the encoder learns to tell apart beside its main task, which keeps roles in its states.

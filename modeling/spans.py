@@ -35,11 +35,7 @@ def tagged_spans(tags: NDArray[np.int64], opens_text: NDArray[np.bool_], starts:
     return first, last, (starts[first] * np.exp(inner[last] - inner[first]) * (1 - goes_on[last + 1])).astype("f")
 
 
-def calibrated(probabilities: Floats, slope: float = 1.0, bias: float = 0.0) -> Floats:
-    """Platt scaling."""
-    return (1 / (1 + np.exp(-(slope * logit(probabilities) + bias)))).astype("f")
-
-
-def logit(probabilities: Floats) -> NDArray[np.float64]:
+def calibrated(probabilities: Floats, slope: float = 1.0, bias: float = 0.0, ceiling: float = 1.0) -> Floats:
+    """Platt scaling, under a ceiling: however sure a tagger is, a new corpus may draw its terms differently."""
     clipped = probabilities.astype(np.float64).clip(1e-6, 1 - 1e-6)
-    return np.log(clipped / (1 - clipped))
+    return (ceiling / (1 + np.exp(-(slope * np.log(clipped / (1 - clipped)) + bias)))).astype("f")

@@ -5,13 +5,16 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 import torch
 from conftest import ROOT, python, toy_dialogues, write_jsonl
 from safetensors.torch import load_file
+from scipy.special import expit
 from transformers import AutoModel, AutoProcessor, Trainer, TrainingArguments, get_linear_schedule_with_warmup
 
 import dialotope
+from dialotope.training.calibration import Candidate, platt
 from dialotope.training.loop import rate_factor
 from dialotope.training.resume import RESUME_FILE
 from dialotope.training.slots import infer_slots
@@ -185,3 +188,33 @@ def test_transformers_trainer(kind, request, tmp_path):
         type(model).from_pretrained(tmp_path / "saved").processor.tokenizer.get_vocab()
         == processor.tokenizer.get_vocab()
     )
+
+
+def test_a_tagger_starts_from_another(tagger_folder, logs, quick, tmp_path):
+    still = quick | {"learning_rate": 1e-9, "head_learning_rate": 1e-9, "epochs": 1, "calibrate": False}
+    fresh, adapted = (
+        dialotope.train("tagger", logs, tmp_path / str(n), start_from=start, **still).training_record
+        for n, start in enumerate([None, str(tagger_folder)])
+    )
+    assert fresh["validation"]["f1"] < 0.6 and adapted["validation"]["f1"] > 0.9
+    assert adapted["settings"]["start_from"] == tagger_folder.name and "variants" not in adapted["settings"]
+    with pytest.raises(ValueError, match="same encoder"):
+        dialotope.train("tagger", logs, tmp_path / "other", start_from="default", **still)
+
+
+def test_an_anchor_keeps_word_states_near_the_pretrained_ones(logs, quick, encoder, tmp_path):
+    def likeness(anchor):
+        model = dialotope.train("tagger", logs, tmp_path / str(anchor), anchor=anchor, epochs=4, invent=0, **quick)
+        inputs = model.processor("i need a train to ely")
+        before = AutoModel.from_pretrained(encoder)(inputs["input_ids"])[0][:, 1:-1]
+        return torch.cosine_similarity(model(**inputs, output_word_states=True).word_states, before, dim=-1).mean()
+
+    assert likeness(0) + 0.05 < likeness(3)
+
+
+def test_calibration_recovers_the_curve_that_made_the_data():
+    rng = np.random.default_rng(0)
+    logits = rng.uniform(-4, 12, 20_000)
+    right = rng.random(len(logits)) < 0.8 * expit(0.6 * logits - 0.5)
+    found = platt([Candidate("", probability, hit) for probability, hit in zip(expit(logits), right)])
+    assert found == pytest.approx([0.6, -0.5, 0.8], abs=0.08)

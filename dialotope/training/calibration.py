@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 from ..datasets_scripts.labels import Labelled
 from ..metrics.term_match.term_scores import term_key
-from ..modeling.spans import logit
+from ..modeling.spans import calibrated
 
 THRESHOLDS = [0.02, 0.03, 0.05, 0.07, *(step / 20 for step in range(2, 20))]
 _PRECISION_KEPT = 2 / 3  # of the balanced mode's, in the high-recall mode
@@ -57,13 +57,17 @@ def above(best: dict[str, float], threshold: float) -> set[str]:
 
 
 def platt(found: Sequence[Candidate]) -> list[float]:
-    """The slope and bias of a logistic regression of being right on the logit of the probability."""
-    right = np.array([candidate.right for candidate in found])
+    """The slope, bias and ceiling of `calibrated` under which being right and wrong are likeliest."""
+    right, probabilities = np.array([c.right for c in found], bool), np.array([c.probability for c in found], "f")
     if min(right.sum(), (~right).sum()) < 10:
-        return [1.0, 0.0]
-    fitted = LogisticRegression().fit(logit(np.array([[c.probability] for c in found], "f")), right)
-    slope, bias = float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
-    return [round(slope, 4), round(bias, 4)] if slope > 0 else [1.0, 0.0]
+        return [1.0, 0.0, 1.0]
+
+    def surprise(parameters: Any) -> float:
+        scores = calibrated(probabilities, *parameters).astype(float).clip(1e-6, 1 - 1e-6)
+        return -np.log(np.where(right, scores, 1 - scores)).mean()
+
+    fitted = minimize(surprise, [1, 0, 0.9], method="Nelder-Mead", bounds=[(0.05, 5), (-10, 10), (0.5, 1)])
+    return fitted.x.round(4).tolist()
 
 
 def calibrate_tagger(pipeline: Any, turns: Sequence[Labelled]) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import os
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from ..parallel import is_main
 from .data import TrainingData
 from .loop import fit
 from .resume import RESUME_FILE
-from .settings import Settings
+from .settings import OTHER_KINDS_SETTINGS, Settings
 from .tagger import TaggerTraining
 from .tracker import TrackerTraining
 
@@ -44,13 +45,9 @@ def run_training(
     prepared.job.fingerprint = hashlib.sha256(described.encode()).hexdigest()
     record = fit(prepared.job, prepared.settings, folder / RESUME_FILE)
     record |= {"validation": prepared.finish(), "examples": len(prepared.job.rows)}
-    shown = asdict(
-        replace(
-            prepared.settings,
-            encoder=prepared.model.config.base_model,
-            schema=settings.schema and Path(settings.schema).name,
-        )
-    )
+    used = asdict(prepared.settings) | {"encoder": prepared.model.config.base_model}
+    used |= {key: Path(used[key]).name for key in ("schema", "start_from") if used[key] and os.path.exists(used[key])}
+    shown = {key: value for key, value in used.items() if key not in OTHER_KINDS_SETTINGS[kind]}
     return prepared.model, {"kind": kind, "data": data.sources, "settings": shown, **record}
 
 

@@ -53,6 +53,10 @@ class Settings:
         return result
 
 
+OTHER_KINDS_SETTINGS = {
+    "tagger": ("schema", "mistakes", "variants"),
+    "tracker": ("count_names", "swap", "invent", "chat_noise", "anchor"),
+}
 _PAPER = Settings(freeze_embeddings=False, averaging=0, word_dropout=0, calibrate=False, validation_examples=10**9)
 PRESETS = {
     "tagger": {
