@@ -20,7 +20,7 @@ from dialotope.training.calibration import gold_keys
 
 from .corpora import HUMAN_WRITTEN, corpus
 from .experiments.states import test_scores
-from .recipes import trained
+from .recipes import twin
 
 
 def _terms(dialogues: list[Dialogue], tagger: Any, mode: str = "balanced") -> list[float]:
@@ -54,17 +54,16 @@ def tagger() -> dict[str, Any]:
 
 def unseen() -> dict[str, Any]:
     """Each human-written corpus's test half, by a twin of the shipped tagger that never saw the corpus."""
-    shipped, results, scored = dialotope.TopologicalTaggerConfig.from_pretrained(dialotope.locate("default")), {}, []
+    results, scored = {}, []
     for name in HUMAN_WRITTEN:
-        twin, test = dialotope.pipeline("term-extraction", trained(f"without-{name}")), corpus(name, "test")
-        twin.model.config.modes, twin.model.config.calibration = shipped.modes, shipped.calibration
+        model, test = twin(f"without-{name}"), corpus(name, "test")
         results[name] = {
-            "clean": _terms(test, twin),
-            "chat": _terms(as_chat(test), twin),
-            "recall mode": _terms(test, twin, "recall"),
+            "clean": _terms(test, model),
+            "chat": _terms(as_chat(test), model),
+            "recall mode": _terms(test, model, "recall"),
         }
         turns = list(labelled_turns(test))
-        for turn, terms in zip(turns, twin([turn.text for turn in turns])):
+        for turn, terms in zip(turns, model([turn.text for turn in turns])):
             scored += [(term["score"], term_key(term["text"]) in gold_keys(turn)) for term in terms]
     scores, right = np.array(scored).T
     bins = {tenth: right[(scores * 10).astype(int) == tenth] for tenth in range(10)}

@@ -1,4 +1,4 @@
-"""Ontologies of corpora and domains that neither the tagger nor the similarity saw, beside a plain HDBSCAN baseline.
+"""Ontologies of corpora and domains that no model saw, beside a plain HDBSCAN baseline.
 
 python -m benchmarks.ontology [fold-test|fold-dev]. Grouping's settings were chosen on fold-dev and on the dev
 halves of fold-test's two corpora; the halves that are scored here, and fold-test's SGD domains, chose nothing.
@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import HDBSCAN
 from transformers import AutoModel, AutoTokenizer
@@ -23,36 +22,14 @@ from dialotope.metrics.joint_goal_accuracy.state_scores import value_key
 from dialotope.modeling.inference import chunks
 from dialotope.ontology.mentions import MentionFinder
 from dialotope.ontology.scoring import gold_slots, ontology_scores
-from dialotope.ontology.similarity import Similarity
 from dialotope.training.settings import MINILM
-from dialotope.training.similarity import train_similarity
 from dialotope.training.tracker import score_states
 
 from .corpora import HUMAN_WRITTEN, corpus
-from .recipes import LEFT_OUT, RUNS, trained, training_parts
+from .grouping_recipes import finder, held_out_domains, judges
+from .recipes import FOLDS, RUNS
 
 LABELLED_SERVICE = {"fold-dev": "Buses_2", "fold-test": "Events_2"}
-
-
-def finder(name: str) -> MentionFinder:
-    """The tagger `name`, with a similarity that was trained on the same data."""
-    tagger, file = dialotope.pipeline("term-extraction", trained(name)), RUNS / f"{name}-similarity.safetensors"
-    shipped = dialotope.TopologicalTaggerConfig.from_pretrained(dialotope.locate("default"))
-    tagger.model.config.modes, tagger.model.config.calibration = shipped.modes, shipped.calibration
-    if not file.exists():
-        weights = train_similarity(tagger, list(training_parts(LEFT_OUT[name]).values())).state_dict()
-        save_file({key: value.half() for key, value in weights.items()}, file)
-    return MentionFinder(tagger, "balanced", tagger, Similarity.load(file))
-
-
-def held_out(fold: str) -> dict[str, list[Dialogue]]:
-    """The fold's corpora, and the dialogues of SGD train that keep to one service of each of its domains."""
-    services = Counter(
-        s for dialogue in corpus("sgd", "train") for s in domains(dialogue) if s.split("_")[0] in LEFT_OUT[fold]
-    )
-    kept = set({service.split("_")[0]: service for service, _ in reversed(services.most_common())}.values())
-    sgd = [dialogue for dialogue in corpus("sgd", "train") if set() < domains(dialogue) <= kept]
-    return {name: corpus(name, "test") for name in LEFT_OUT[fold] if name in HUMAN_WRITTEN} | {"sgd-domains": sgd}
 
 
 @torch.no_grad()
@@ -116,7 +93,8 @@ def three_commands(fold: str, model: MentionFinder, train: bool = True) -> dict[
 
 def main(fold: str = "fold-test") -> None:
     model, ours, plain = finder(fold), {}, defaultdict(dict)
-    for name, dialogues in held_out(fold).items():
+    model.judges, corpora = judges(fold), {name: corpus(name, "test") for name in FOLDS[fold] if name in HUMAN_WRITTEN}
+    for name, dialogues in (corpora | {"sgd-domains": held_out_domains(fold)}).items():
         ours[name] = dialotope.evaluate_ontology(dialogues, model)
         for size, slots in hdbscan_baseline(dialogues, model.tagger).items():
             plain[size][name] = ontology_scores(slots, gold_slots(dialogues))

@@ -11,18 +11,20 @@ import dialotope
 from dialotope.datasets_scripts.labels import labelled_turns
 from dialotope.hub_cards.cards import model_card
 from dialotope.hub_cards.files import RECORD_FILE
+from dialotope.ontology.judges import JUDGES
 from dialotope.ontology.similarity import WEIGHTS
 from dialotope.training.calibration import best_probabilities, candidates, choose_modes, gold_keys, platt
 
 from .corpora import HUMAN_WRITTEN, corpus
 from .experiments.states import test_scores
-from .ontology import finder
+from .grouping_recipes import finder, judges
 from .recipes import RUNS, trained
 
 _NOTES = {
     "default": "Its thresholds and score calibration come from four twins, each trained without one of the "
     "human-written corpora and run on half of it. "
-    "The run was validated on a sample of SGD dev, and shared its GPU with others. "
+    "The run above is the second of two, and was validated on a sample of SGD dev. The first, which `training.json` "
+    "also records, took the public corpora alone, on a shared GPU. "
     "Since SGD is among the data, these weights are under CC BY-SA 4.0.",
     "multiwoz": "The MultiWOZ archives were rebuilt from mirrors: they hold 93% of the training dialogues and no acts, "
     "and 100 dev dialogues with 2.4 labels, on which the run was validated. The 2.3 figure is across versions. "
@@ -64,7 +66,9 @@ def ship(name: str, licence: str) -> None:
 
 
 if __name__ == "__main__":
-    finder("default")
-    shutil.copyfile(RUNS / "default-similarity.safetensors", WEIGHTS)
     ship("default", "cc-by-sa-4.0")
+    finder("default")
+    judges("default")
+    for file in (WEIGHTS, JUDGES):
+        shutil.copyfile(RUNS / f"default-{file.name}", file)
     ship("multiwoz", "mit")

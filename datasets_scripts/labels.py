@@ -58,7 +58,7 @@ def _slots(dialogue: Dialogue) -> set[str]:
     }
 
 
-def _spoken(name: str) -> str:
+def spoken(name: str) -> str:
     """`RentalCars_1` as "rental cars", and `pickup_city` as "pickup city"."""
     return re.sub(r"[_.]", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"_\d+$", "", name))).lower()
 
@@ -72,7 +72,7 @@ def labelled_turns(dialogues: Iterable[Dialogue], count_names: bool = False) -> 
     names: dict[str, set[str]] = defaultdict(set)
     for slot in {slot for dialogue in dialogues for slot in _slots(dialogue)} if count_names else ():
         domain, name = split_slot(slot)
-        names[domain] |= {_spoken(domain), _spoken(name)}
+        names[domain] |= {spoken(domain), spoken(name)}
     for dialogue in dialogues:
         own = sorted(set().union(*(names[domain] for domain in domains(dialogue)))) if count_names else ()
         for index, turn in dialogue.user_turns():

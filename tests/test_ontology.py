@@ -69,6 +69,27 @@ def test_role_splits_slots_that_share_their_values(ontology):
     assert {example.text[example.start - 3 : example.start] for example in slot(ontology, "to").examples} == {"to "}
 
 
+def test_numbers_of_different_things_are_different_slots():
+    def request(template, doors, shelves):
+        return Dialogue("", [Turn("user", template.format(d=doors, s=shelves))])
+
+    rng = random.Random(0)
+    forms = ["I want a wardrobe with {d} doors and {s} shelves", "It needs {d} doors", "It needs {s} shelves"]
+    found = dialotope.extract([request(rng.choice(forms), rng.randint(2, 6), rng.randint(2, 6)) for _ in range(90)])
+    labelled = state(found.ontology, request("It needs {s} shelves and {d} doors", 4, 2))
+    assert {name.partition("-")[2]: value for name, value in labelled.items()} == {"doors": "4", "shelves": "2"}
+
+
+def test_masked_numbers_still_make_a_slot():
+    def call(number):
+        return Dialogue("", [Turn("system", "What is your account number?"), Turn("user", f"It is {number}")])
+
+    rng = random.Random(0)
+    found = dialotope.extract([call(rng.randrange(10**7, 10**8)) for _ in range(30)]).ontology
+    assert [[value.text for value in slot.values] for slot in found.slots] == [["[number]"]]
+    assert list(state(found, call(48213907)).values()) == ["48213907"]
+
+
 def test_labels_follow_edits(ontology):
     origin, goal, date = (slot(ontology, word) for word in ("from", "to", "date"))
     origin.name, goal.name, date.name = "origin", "goal", "date"
@@ -129,6 +150,8 @@ def test_the_example_reads_as_a_person_would_list_it(cli, tmp_path):
     with (tmp_path / "terms.csv").open(encoding="utf-8-sig") as file:
         rows = {row["term"].lower(): row for row in csv.DictReader(file)}
     assert rows.keys() >= {"leeds", "sunflowers", "pink", "£40", "11:30 am", "march 14th"}
+    assert len({rows[flower]["slot"] for flower in ("tulips", "roses", "lilies")} - {""}) == 1
+    assert (rows["pink"]["slot"], rows["£40"]["slot"]) == ("flowers-colour", "flowers-budget")
     assert rows["harrogate"]["count"] == "2" and "" in {row["slot"] for row in rows.values()}
 
 

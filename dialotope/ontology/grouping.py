@@ -1,9 +1,11 @@
-"""Clusters mentions into slots, with no slot count given. Time and memory are linear in the number of mentions."""
+"""Clusters mentions into slots, with no slot count given. Time and memory are linear in the number of mentions.
 
-import re
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from itertools import combinations
+Mentions are first cut into many small, pure groups. A trained judge then merges those that are one slot, and another
+drops the values that do not belong.
+"""
+
+from collections import deque
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -12,113 +14,87 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from torch import Tensor
 
-from .mentions import Mention
+from .evidence import Facts, Floats, Groups, Labels, counted, member_evidence, pair_evidence
+from .judges import Judge, Judges
 
-Labels = NDArray[np.int64]
 _SAMPLE = 3000
-# More mentions bear out finer and tighter slots, so these two run from small logs to large ones.
-_SIZES = (200, 3000)
-_TOGETHER = (0.42, 0.54)  # the least mean similarity between two groups that join
-_MEMBER = (0.58, 0.69)  # the least similarity of a mention to its slot's centre
-_ALIKE = 0.55  # the least similarity of two centres that may merge for sharing values
-_SHARED = 0.67  # and the least share of the overlap in values that two samples of one slot would have
-_SMALLEST = 0.0015  # the least share of all mentions in a slot
-_SURE = 0.65  # in large logs, the score that a value needs if it is said only once
-_DIRECTION = re.compile(r"\b(?:(from|after)|to|until|till|before)\s+(?:the\s+)?$", re.IGNORECASE)
+_FINENESS = 3.5  # the first groups number this many times the root of the sample's size
+_SAME = (0.55, 0.38)  # the least probability that groups which merge are one slot: in lone utterances, in dialogues
+_BELONGS = 0.15  # the least probability that a value which stays belongs
+_OF_THE_BEST = 0.6  # and its least ratio to that of the group's surest value
+_ONE_VALUE = 0.85  # a slot offers a choice, so a group in which one value has more than this share is none
+_OPPOSED = 0.04  # groups whose cues are more opposed than this never merge
+_SMALLEST = 0.001  # the least share of all mentions in a slot
 
 
-def direction(text: str, start: int) -> int:
-    """-1 for a mention that follows a word such as from, 1 for one such as to, and otherwise 0."""
-    found = _DIRECTION.search(text, max(0, start - 14), start)
-    return 0 if not found else -1 if found[1] else 1
-
-
-def average_linkage(vectors: Tensor, together: float) -> Labels:
-    if len(vectors) < 2:
-        return np.zeros(len(vectors), np.int64)
+def tree(vectors: Tensor, method: str) -> Floats:
+    """SciPy's linkage of rows of length one: by cosine distance, or for Ward's method by Euclidean distance."""
     distances = squareform((1 - vectors @ vectors.T).clamp_(min=0).numpy(), checks=False)
-    return fcluster(linkage(distances, "average"), 1 - together, "distance").astype(np.int64) - 1
+    return linkage(np.sqrt(2 * distances) if method == "ward" else distances, method)
 
 
-def centres(vectors: Tensor, labels: Labels) -> Tensor:
-    """(groups, size) of length one. Label -1 is no group."""
-    sums = torch.zeros(int(labels.max(initial=-1)) + 2, vectors.shape[1])
+def sums(vectors: Tensor, labels: Labels) -> Tensor:
+    """(groups, size). Label -1 is no group."""
+    totals = torch.zeros(int(labels.max(initial=-1)) + 2, vectors.shape[1])
     for part, own in zip(vectors.split(4096), torch.from_numpy(labels + 1).split(4096)):
-        sums.index_add_(0, own, part.float())
-    return torch.nn.functional.normalize(sums[1:])
+        totals.index_add_(0, own, part.float())
+    return totals[1:]
 
 
-def _assign(vectors: Tensor, middles: Tensor, least: float) -> Labels:
-    best = [(part.float() @ middles.T).max(1) for part in vectors.split(4096)]
-    return torch.cat([torch.where(found.values >= least, found.indices, -1) for found in best]).numpy()
+def _nearest(vectors: Tensor, totals: Tensor) -> Labels:
+    """(2, mentions): the nearest group and the next."""
+    centres = torch.nn.functional.normalize(totals)
+    return torch.cat([(part.float() @ centres.T).topk(2).indices for part in vectors.split(4096)]).T.numpy()
 
 
-def _large(labels: Labels, fewest: float) -> Labels:
-    """Renumbers the groups of at least `fewest` mentions, the largest first, and drops the rest."""
-    sizes = np.bincount(labels[labels >= 0])
-    order = [group for group in np.argsort(-sizes, kind="stable") if sizes[group] >= fewest]
+def first_groups(vectors: Tensor, facts: Facts) -> tuple[Labels, Groups]:
+    """Ward's method on a sample, whose groups all mentions then join. A rival of its group's usual cue is set apart."""
+    sample = vectors[np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]].float()
+    count = max(2, min(len(sample) // 3, round(_FINENESS * len(sample) ** 0.5)))
+    seeds = fcluster(tree(sample, "ward"), count, "maxclust").astype(np.int64) - 1
+    totals = torch.nn.functional.pad(sums(sample, seeds), (0, 0, 0, 1))  # so that there is always a next nearest
+    labels, second = _nearest(vectors, totals)
+    cues = len(facts.rivals)
+    usual = counted(labels, facts.cue, (count + 1, cues)).toarray()[:, 1:].argmax(1) + 1
+    apart = facts.cue * (facts.rivals[usual[labels], facts.cue] > 0)
+    kept, labels = np.unique(cues * labels + apart, return_inverse=True)
+    second = np.searchsorted(kept, cues * second).clip(max=len(kept) - 1)
+    return labels, Groups.of(labels, second, sums(vectors, labels), facts)
+
+
+def merging(labels: Labels, groups: Groups, judge: Judge, least: float) -> Iterator[tuple[Labels, Groups]]:
+    """The groups as given, and after each round in which those that are each other's best match merge."""
+    while True:
+        yield labels, groups
+        same = judge(pair_evidence(groups)).sigmoid().fill_diagonal_(0).numpy()
+        same[groups.opposition(strays=1) > _OPPOSED] = 0
+        own, best, sure = np.arange(len(same)), same.argmax(1), same.max(1)
+        joins = (best[best] == own) & (sure >= max(least, 0.8 * sure.max()))
+        if not joins.any():
+            return
+        into = np.unique(np.where(joins, np.minimum(own, best), own), return_inverse=True)[1]
+        labels, groups = into[labels], groups.merged(into)
+
+
+def _staying(labels: Labels, entries: Labels, chances: Floats, facts: Facts) -> NDArray[np.bool_]:
+    """For each mention, whether its value stays in its group. `chances` are for each value of each group."""
+    best, commonest = np.zeros((2, labels.max() + 1))
+    np.maximum.at(best, labels, chances[entries])
+    stays = chances[entries] >= np.maximum(_BELONGS, _OF_THE_BEST * best[labels])
+    np.maximum.at(commonest, labels, np.bincount(entries, stays & ~facts.masked)[entries])
+    return stays & (commonest <= _ONE_VALUE * np.bincount(labels, stays))[labels]
+
+
+def group(vectors: Tensor, facts: Facts, judges: Judges) -> Labels:
+    """Each mention's slot, or -1. Slots are numbered from the largest."""
+    if len(vectors) < 2:
+        return np.full(len(vectors), -1)
+    least = float(np.interp(facts.in_dialogue, [0, 1], _SAME))
+    ((labels, groups),) = deque(merging(*first_groups(vectors, facts), judges.pairs, least), maxlen=1)
+    evidence, entries = member_evidence(labels, groups, vectors, facts)
+    labels = np.where(_staying(labels, entries, judges.members(evidence).sigmoid().numpy(), facts), labels, -1)
+    sizes, fewest = np.bincount(labels + 1)[1:], max(2 + (len(labels) > 100), min(_SMALLEST * len(labels), 200))
+    order = np.argsort(-sizes, kind="stable")[: (sizes >= fewest).sum()]
     numbers = np.full(len(sizes) + 1, -1)
     numbers[order] = np.arange(len(order))
     return numbers[labels]
-
-
-def group(vectors: Tensor, mentions: Sequence[Mention], values: Sequence[str]) -> Labels:
-    """Each mention's slot, or -1. `values` are the mentions' terms, with their spellings merged."""
-    size, sample = len(vectors), np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]
-    together, member = (float(np.interp(np.log1p(size), np.log(_SIZES), ends)) for ends in (_TOGETHER, _MEMBER))
-    seeds = _large(average_linkage(vectors[sample].float(), together), 2)
-    if seeds.max(initial=-1) < 0:
-        return np.full(size, -1)
-    directions = np.array([direction(mention.text, mention.start) for mention in mentions])
-    labels = _split_by_direction(_assign(vectors, centres(vectors[sample], seeds), member), vectors, directions)
-    labels = _merge_by_values(_large(labels, 2), vectors, values, [mention[:2] for mention in mentions], directions)
-    if size >= _SIZES[1]:
-        counts = Counter(values)
-        labels[[counts[value] == 1 and mention.score < _SURE for value, mention in zip(values, mentions)]] = -1
-    return _large(labels, max(2 + (size > 100), min(_SMALLEST * size, 200)))
-
-
-def _split_by_direction(labels: Labels, vectors: Tensor, directions: Labels) -> Labels:
-    """From Ely and to Ely are two slots, however alike they look. Mentions with neither word join the nearer."""
-    for label in range(labels.max() + 1):
-        own = np.flatnonzero(labels == label)
-        ways = directions[own]
-        if min((ways < 0).sum(), (ways > 0).sum()) >= max(2, 0.1 * len(own)):
-            sides = np.where(ways == 0, -1, ways > 0)
-            sides = np.where(ways == 0, _assign(vectors[own], centres(vectors[own], sides), -1), sides)
-            labels[own[sides == 1]] = labels.max() + 1
-    return labels
-
-
-def _merge_by_values(
-    labels: Labels, vectors: Tensor, values: Sequence[str], turns: Sequence[Hashable], directions: Labels
-) -> Labels:
-    """Joins like groups that draw on the same values, unless they are often said together or point opposite ways."""
-    middles = centres(vectors, labels)
-    counts: list[Counter[str]] = [Counter() for _ in middles]
-    in_turn: dict[Hashable, set[int]] = {}
-    for label, value, turn in zip(labels.tolist(), values, turns):
-        if label >= 0:
-            counts[label][value] += 1
-            in_turn.setdefault(turn, set()).add(label)
-    together = np.zeros((len(middles), len(middles)))
-    for (a, b), count in Counter(pair for found in in_turn.values() for pair in combinations(found, 2)).items():
-        together[a, b] = together[b, a] = together[a, b] + count
-    ways = np.bincount(labels + 1, directions)[1:] / np.bincount(labels + 1)[1:]
-    into, similarity = np.append(np.arange(len(middles)), -1), (middles @ middles.T).numpy()
-    for small in reversed(range(len(middles))):  # groups are numbered from the largest
-        size = counts[small].total()
-        for large in np.argsort(-similarity[small, :small]):
-            if similarity[small, large] < _ALIKE:
-                break
-            if ways[small] * ways[large] < -0.04:
-                continue
-            shared = sum(count for value, count in counts[small].items() if value in counts[large])
-            # Good and Turing's chance that a new mention of the large group itself has a value that it already has
-            expected = 1 - sum(count == 1 for count in counts[large].values()) / (counts[large].total() + 1)
-            if shared >= max(1, _SHARED * expected * size) and together[small, large] <= 0.05 * size:
-                into[into == small] = large
-                counts[large] += counts[small]
-                together[large] = together[:, large] = together[large] + together[small]
-                break
-    return into[labels]

@@ -7,18 +7,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.cluster.hierarchy import fcluster
 
 from ..datasets_scripts.kinds import common_kind
 from ..metrics.term_match.term_scores import term_key
-from .grouping import Labels, average_linkage, centres, group
-from .mentions import Mention, MentionFinder
+from .evidence import Facts, Labels
+from .grouping import group, sums, tree
+from .mentions import Mention, MentionFinder, example
 from .naming import asked_for, domain_names, slot_name, unique
 from .schema import Example, Ontology, Slot, Value
+from .similarity import views
 from .variants import canonical_spellings
 
-_EXAMPLES, _EXAMPLE_REACH = 12, 150
+_EXAMPLES = 12
 _CLOSED_VALUES = 12
-_ONE_DOMAIN = 0.3  # the least mean similarity between the topics of two groups of slots in one domain
+_ONE_DOMAIN = (0.28, 0.7)  # the least mean similarity of topics within a domain, from scant evidence to ample
 
 
 @dataclass
@@ -32,22 +35,23 @@ class Term:
     mentions: list[int]
 
 
-def example(mention: Mention) -> Example:
-    """The mention in its turn, of which a very long one gives only the surrounding words."""
-    left = max(0, mention.start - _EXAMPLE_REACH)
-    text = mention.text[left : mention.end + _EXAMPLE_REACH]
-    return Example(text, mention.start - left, mention.end - left, mention.question[-2 * _EXAMPLE_REACH :])
+def merged_values(mentions: Sequence[Mention]) -> tuple[dict[str, str], list[str]]:
+    """The usual spelling for each spelling, and for each mention."""
+    spelt = canonical_spellings(Counter(mention.value for mention in mentions))
+    return spelt, [spelt[mention.value] for mention in mentions]
 
 
 def induce(
     mentions: Sequence[Mention], vectors: torch.Tensor, finder: MentionFinder
 ) -> tuple[Ontology, list[Term], list[str]]:
     """The ontology, the terms by falling count, and each mention's slot (or "")."""
-    spelt = canonical_spellings(Counter(mention.value for mention in mentions))
-    values = [spelt[mention.value] for mention in mentions]
-    labels = group(vectors, mentions, values)
+    if not mentions:
+        return Ontology(), [], []
+    spelt, values = merged_values(mentions)
+    facts = Facts(mentions, values)
+    labels = group(vectors, facts, finder.judges)
     members = [np.flatnonzero(labels == label).tolist() for label in range(labels.max(initial=-1) + 1)]
-    domains = average_linkage(centres(finder.similarity.topic(vectors), labels), _ONE_DOMAIN)
+    domains = _domains(sums(views(vectors)["topic"], labels), facts)
     order = list(dict.fromkeys(domains.tolist()))
     grouped = [[mentions[i] for own, d in zip(members, domains) if d == domain for i in own] for domain in order]
     names = dict(zip(order, domain_names(grouped)))
@@ -58,13 +62,22 @@ def induce(
         slot = Slot("", names[domain], values=_values(found, spelt), examples=_examples(found))
         slot.kind = _kind(slot.values)
         slot.name = unique(
-            f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, asked[domain], finder.context)}",
+            f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, asked[domain], finder)}",
             [s.name for s in slots],
         )
         slots.append(slot)
     assigned = _slot_names(labels, slots)
     ontology = Ontology(sorted(slots, key=lambda slot: list(names.values()).index(slot.domain)))
     return ontology, _terms(mentions, values, assigned), assigned
+
+
+def _domains(topics: torch.Tensor, facts: Facts) -> Labels:
+    """Groups slots by their topics. Many mentions, and the system's turns around them, bear out finer domains."""
+    if len(topics) < 2:
+        return np.zeros(len(topics), np.int64)
+    evidence = np.interp(np.log(len(facts.asked)), np.log([200, 3000]), [0, 1]) * (0.2 + 0.8 * facts.in_dialogue)
+    least = np.interp(evidence, [0, 1], _ONE_DOMAIN)
+    return fcluster(tree(torch.nn.functional.normalize(topics), "average"), 1 - least, "distance")
 
 
 def _slot_names(labels: Labels, slots: Sequence[Slot]) -> list[str]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..datasets_scripts.dialogue import SYSTEM, USER, Dialogue, Span, Turn
 from ..metrics.term_match.term_scores import term_key
-from .grouping import direction
+from .cues import FROM, TO, cue
 from .mentions import MentionFinder
 from .privacy import masked, masked_value
 from .schema import Ontology
@@ -19,6 +19,7 @@ from .similarity import Place
 _LEAST = 0.55  # the similarity to some slot's examples that a mention needs
 _LISTED = 0.08  # added where a slot lists the mention's value
 _OPPOSITE = 0.4  # taken off where the mention follows from and the slot's examples follow to, or the reverse
+_SAME_UNIT = 0.3  # added where a number counts the same thing as in all of the slot's examples
 _TWINS = 0.3  # the share of their values that two slots have in common if only a role tells them apart
 _NEAREST = 4  # examples whose similarity is averaged
 
@@ -35,9 +36,10 @@ class Labeller:
         self.typed = {term_key(v.text) for slot in self.slots for v in slot.values if not v.count or not slot.examples}
         values = [{term_key(value.text) for value in slot.values} for slot in self.slots]
         self.twins = np.array([[len(a & b) >= _TWINS * max(1, min(len(a), len(b))) for b in values] for a in values])
-        self.directions = np.array(
-            [sum(direction(e.text, e.start) for e in s.examples) / max(len(s.examples), 1) for s in self.slots]
-        )
+        self.cues: dict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(len(self.slots)))
+        for number, slot in enumerate(self.slots):  # for a cue, its share of each slot's examples
+            for e in slot.examples:
+                self.cues[cue(e.text, e.start, e.end)][number] += 1 / len(slot.examples)
         examples = [example for slot in self.slots for example in slot.examples]
         dialogues = [Dialogue("", [Turn(SYSTEM, e.question), Turn(USER, e.text)]) for e in examples]
         parts = finder.describe(dialogues, [Place(at, 1, e.start, e.end) for at, e in enumerate(examples)])
@@ -51,6 +53,11 @@ class Labeller:
         for column, own in zip(likeness.T, self.examples):
             column += (vectors @ own.T).topk(min(_NEAREST, len(own))).values.sum(1) / max(1, min(_NEAREST, len(own)))
         return likeness
+
+    def _by_cue(self, said: str) -> NDArray[np.floating] | float:
+        if said in (FROM, TO):
+            return -_OPPOSITE * (self.cues[TO if said == FROM else FROM] > self.cues[said] + 0.2)
+        return _SAME_UNIT * self.cues[said] if said and said in self.cues else 0.0
 
     def _slot(self, key: str, likeness: NDArray[np.float32]) -> int | None:
         """A listed value goes to a slot that lists it, or to a twin of one; any other goes by the examples alone.
@@ -71,7 +78,7 @@ class Labeller:
         for place, sure, scores in zip(places, sureness, self._likeness(self.finder.similarity(parts)).numpy()):
             text = dialogues[place.dialogue].turns[place.turn].text
             said = text[place.start : place.end]
-            scores -= _OPPOSITE * (self.directions * direction(text, place.start) < -0.2)
+            scores += self._by_cue(cue(text, place.start, place.end))
             key, shown = term_key(said), term_key(masked_value(said, masked(text)[place.start : place.end]))
             if (best := self._slot(key if key in self.listed or key in self.ignored else shown, scores)) is not None:
                 span = Span(place.start, place.end, self.slots[best].name)

@@ -1,6 +1,7 @@
 """Finds the mentions of terms in dialogues, each with its vector."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,12 @@ import torch
 from ..datasets_scripts.dialogue import Dialogue
 from ..loading import pipeline
 from ..running import terms_of
+from .judges import Judges
 from .privacy import masked, masked_value
+from .schema import Example
 from .similarity import Context, Place, Similarity, question
+
+_EXAMPLE_REACH = 150
 
 
 class Mention(NamedTuple):
@@ -24,6 +29,13 @@ class Mention(NamedTuple):
     question: str
 
 
+def example(mention: Mention) -> Example:
+    """The mention in its turn, of which a very long one gives only the surrounding words."""
+    left = max(0, mention.start - _EXAMPLE_REACH)
+    text = mention.text[left : mention.end + _EXAMPLE_REACH]
+    return Example(text, mention.start - left, mention.end - left, mention.question[-2 * _EXAMPLE_REACH :])
+
+
 class MentionFinder:
     """The similarity was trained on the shipped tagger's states, so with another tagger that one still gives them."""
 
@@ -32,6 +44,10 @@ class MentionFinder:
         self.encoder = states_from or pipeline("term-extraction")
         self.similarity = similarity or Similarity.load()
         self.context = Context(self.encoder, self.similarity.rarity)
+
+    @cached_property
+    def judges(self) -> Judges:
+        return Judges.load()
 
     def parts(self, dialogues: Sequence[Dialogue]) -> tuple[list[Place], list[float], torch.Tensor]:
         """The mentions, their scores and their `Context`."""

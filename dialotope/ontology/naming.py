@@ -1,15 +1,16 @@
-"""Names slots and domains with words from the logs."""
+"""Names domains and slots, with words from the logs wherever they have a fitting one."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from wordfreq import get_frequency_dict
 
-from .mentions import Mention
-from .similarity import Context
+from ..datasets_scripts.labels import split_slot, spoken
+from .mentions import Mention, MentionFinder, example
 
 _ROLES = frozenset(["from", "to", "until", "till", "by", "before", "after", "with", "near", "between"])
 _PLAIN = (
@@ -30,7 +31,8 @@ _AFTER_ARTICLE = re.compile(
 _ASKED_FOR = re.compile(
     r"\b(?:what|which|how many|kind of|type of|what(?: is|'s) (?:the|your)) (?=([a-z]{3,})(?: ([a-z]{3,}))?)"
 )
-_SAMPLE = 300
+_LOWER_CASE = re.compile(r"\b[a-z]{3,}")  # a proper name is no name for a domain
+_SAMPLE, _REREAD = 300, 10  # mentions of a slot that are searched for nouns, and that the tagger reads again
 
 
 def _nouns(text: str, pattern: re.Pattern[str] = _AFTER_ARTICLE) -> set[str]:
@@ -53,9 +55,9 @@ def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
     english, shares = get_frequency_dict("en", "small"), []
     for mentions in map(_sample, domains):
         nouns = {word.removesuffix("s") for m in mentions for word in _nouns(_frame(m)) | _nouns(m.question[-300:])}
-        said = (word for m in mentions for word in dict.fromkeys(re.findall("[a-z]{3,}", _frame(m).lower())))
+        said = (word for m in mentions for word in dict.fromkeys(_LOWER_CASE.findall(_frame(m))))
         counts = Counter(word for word in said if word.removesuffix("s") in nouns and word not in _PLAIN)
-        asked = Counter(word for m in mentions for word in set(re.findall("[a-z]{3,}", m.question[-300:].lower())))
+        asked = Counter(word for m in mentions for word in set(_LOWER_CASE.findall(m.question[-300:])))
         shares.append({word: (count + min(asked[word], count)) / len(mentions) for word, count in counts.items()})
     names: list[str] = []
     for own in shares:
@@ -67,6 +69,7 @@ def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
             for word, share in own.items()
             if word not in names
         }
+        scores |= {word: score / 4 for word, score in scores.items() if word.endswith("ing")}  # most are verbs
         names.append(max(scores, key=scores.__getitem__, default=unique("general", names)))
     return names
 
@@ -76,36 +79,61 @@ def asked_for(mentions: Sequence[Mention]) -> list[str]:
     return [word for word, _ in counts.most_common(20)]
 
 
-def slot_name(mentions: Sequence[Mention], kind: str, domain: str, asked: list[str], context: Context) -> str:
-    """A role word if the mentions mostly follow one, and then a noun for what the values are.
+def familiar_words(mentions: Sequence[Mention], tagger: Any) -> Counter[str]:
+    """The words in the names of those training slots that the tagger takes these mentions for, with their chances."""
+    spans = [example(mention) for mention in mentions[:: len(mentions) // _REREAD + 1]]
+    states = torch.from_numpy(tagger.span_vectors([(e.text, e.start, e.end) for e in spans]))
+    with torch.no_grad():
+        chances = tagger.model.branches["encoder"].slots(states.to(tagger.device)).softmax(-1).mean(0).topk(30)
+    found: Any = Counter()
+    for chance, row in zip(chances.values.tolist(), chances.indices.tolist()):
+        words = [word for word in spoken(split_slot(tagger.model.config.slots[row])[1]).split() if word not in _PLAIN]
+        nouns = [word for word in words if word != "number" and not word.endswith("ed")]
+        found.update(dict.fromkeys(nouns, chance / max(len(nouns), 1) ** 0.5))
+    return found
 
-    The noun is one that stands near the mentions, or one that the system `asked` for, and is like the values.
-    """
-    mentions = _sample(mentions)
-    before = Counter(
-        word
-        for m in mentions
-        for word in re.findall(r"\w+", m.text[max(0, m.start - 30) : m.start].lower().removesuffix("the "))[-1:]
-    )
-    role = next(
-        (word for word, count in before.most_common(1) if word in _ROLES and count > 0.35 * len(mentions)), None
-    )
+
+def _role(mentions: Sequence[Mention]) -> str | None:
+    before = (re.findall(r"\w+", m.text[max(0, m.start - 30) : m.start].lower().removesuffix("the ")) for m in mentions)
+    counts = Counter(words[-1] for words in before if words).most_common(1)
+    return next((word for word, count in counts if word in _ROLES and count > 0.35 * len(mentions)), None)
+
+
+def _nearby_nouns(mentions: Sequence[Mention], kind: str) -> Counter[str]:
     evidence: Counter[str] = Counter()
     for m in mentions:
         after = re.match(r" ([a-z]{3,})", m.text[m.end : m.end + 30].lower())
         evidence.update(dict.fromkeys(sorted(_nouns(m.question[-300:], _ASKED_FOR)), 3))
         evidence.update(sorted(_nouns(_frame(m)) | _nouns(m.question[-300:])))
         evidence.update({after[1]: 4 if kind == "number" else 1} if after and after[1] not in _PLAIN else {})
-    words = list(dict.fromkeys([*(word for word, _ in evidence.most_common(30)), *asked * (kind != "number")]))
-    evidence.update(dict.fromkeys(words, 1 + len(mentions) // 20))
-    noun = kind if kind in ("date", "time", "number") else "item"
-    if kind not in ("date", "time") and words:
-        values = context.phrases([m.value for m in mentions]).mean(0)
-        likeness = (context.phrases(words) @ torch.nn.functional.normalize(values, dim=0)).tolist()
-        weight = 0.0 if kind == "number" else 10.0
-        noun = max(zip(words, likeness), key=lambda p: math.log(evidence[p[0]]) + weight * p[1] - (p[0] == domain))[0]
-    noun = "name" if noun == domain and kind != "number" else noun
-    return f"{role}_{noun}" if role else noun
+    return evidence
+
+
+def slot_name(mentions: Sequence[Mention], kind: str, domain: str, asked: list[str], finder: MentionFinder) -> str:
+    """A role word if the mentions mostly follow one, and then a noun for what the values are.
+
+    The noun stands near the mentions, or the system `asked` for it, or it names like slots in the tagger's training
+    data. It should be like the values, but not one of them.
+    """
+    mentions, noun = _sample(mentions), kind
+    if kind not in ("date", "time"):
+        nearby, familiar = _nearby_nouns(mentions, kind), familiar_words(mentions, finder.encoder)
+        values = {m.value.lower().removesuffix("s") for m in mentions}
+        words = [word for word, _ in (*nearby.most_common(30), *familiar.most_common(3))] + asked
+        words = [word for word in dict.fromkeys(words) if word.removesuffix("s") not in values] or ["item"]
+        middle = torch.nn.functional.normalize(finder.context.phrases([m.value for m in mentions]).mean(0), dim=0)
+        likeness = dict(zip(words, (finder.context.phrases(words) @ middle).tolist()))
+
+        def merit(word: str) -> float:
+            said = math.log(nearby[word] / len(mentions) + 0.02 + 0.05 * (word in asked))
+            known = math.log(familiar[word] + familiar[word.removesuffix("s")] * word.endswith("s") + 0.03)
+            same = word.removesuffix("s") == domain.removesuffix("s")
+            return said - same + (0.4 * known if kind == "number" else 1.2 * known + 6 * likeness[word])
+
+        noun = max(words, key=merit)
+        if noun.removesuffix("s") == domain.removesuffix("s") and kind != "number":
+            noun = "name" if 2 * sum(m.value[0].isupper() for m in mentions) > len(mentions) else "type"
+    return "_".join(filter(None, (_role(mentions), noun)))
 
 
 def unique(name: str, taken: Sequence[str]) -> str:

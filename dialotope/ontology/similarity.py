@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +17,9 @@ from ..modeling.words import split_words
 
 WEIGHTS = Path(__file__).parents[1] / "shipped" / "mentions" / "similarity.safetensors"
 PARTS = ("state", "value", "left", "right", "question", "utterance", "topic")
-# The weight of each plain view, where the trained one has 1.
-_SHARES = {"state": 0.3, "value": 0.18, "left": 0.03, "right": 0.03, "question": 0.05, "topic": 0.14}
+# A mention's vector is these views end to end. All but the first are a part's principal axes.
+_SIZES = {"trained": 96, "state": 160, "value": 64, "left": 32, "right": 32, "question": 48, "topic": 80}
+_SHARES = {"trained": 1.0, "state": 1.4, "value": 0.15, "left": 0.05, "right": 0.03, "question": 0.05, "topic": 0.2}
 _EARLIER, _LATER, _REACH = 0.8, 0.55, 12  # how a turn's weight in the topic fades with its distance
 _QUESTION_WORDS = 16
 
@@ -105,6 +106,12 @@ def _without(text: str, spans: Sequence[Place]) -> str:
     return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2]))
 
 
+def views(vectors: Any) -> dict[str, Any]:
+    """The columns of mentions' vectors that each view takes."""
+    ends = accumulate(_SIZES.values())
+    return {name: vectors[:, end - size : end] for (name, size), end in zip(_SIZES.items(), ends)}
+
+
 class Similarity(nn.Module):
     """A trained view of a mention, beside plain views that keep what training never had to tell apart."""
 
@@ -112,14 +119,14 @@ class Similarity(nn.Module):
     mean: Tensor
     axes: Tensor
 
-    def __init__(self, vocabulary: int, size: int, trained: int = 96, plain: int = 96) -> None:
+    def __init__(self, vocabulary: int, size: int) -> None:
         super().__init__()
         self.network = nn.Sequential(
-            nn.Dropout(0.2), nn.Linear(len(PARTS) * size, 384), nn.GELU(), nn.Linear(384, trained)
+            nn.Dropout(0.2), nn.Linear(len(PARTS) * size, 384), nn.GELU(), nn.Linear(384, _SIZES["trained"])
         )
         self.register_buffer("rarity", torch.ones(vocabulary))  # a piece's weight in a bag
         self.register_buffer("mean", torch.zeros(len(PARTS), size))
-        self.register_buffer("axes", torch.zeros(len(PARTS), size, plain))
+        self.register_buffer("axes", torch.zeros(len(PARTS), size, max(_SIZES.values())))  # the leading one last
 
     def centred(self, parts: Tensor) -> Tensor:
         return (parts - self.mean) * parts.any(-1, keepdim=True)
@@ -129,15 +136,10 @@ class Similarity(nn.Module):
 
     def forward(self, parts: Tensor) -> Tensor:
         """(mentions, size) of length one."""
-        centred, views = self.centred(parts), [self.trained_view(parts)]
-        for name, share in _SHARES.items():
-            at = PARTS.index(name)
-            views.append(functional.normalize(centred[:, at] @ self.axes[at]) * share**0.5)
-        return functional.normalize(torch.cat(views, 1))
-
-    def topic(self, vectors: Tensor) -> Tensor:
-        """The part of `forward`'s vectors that describes the topic, which comes last."""
-        return vectors[:, -self.axes.shape[-1] :]
+        centred, found = self.centred(parts), {"trained": self.trained_view(parts)}
+        for name, size in list(_SIZES.items())[1:]:
+            found[name] = functional.normalize(centred[:, PARTS.index(name)] @ self.axes[PARTS.index(name), :, -size:])
+        return functional.normalize(torch.cat([found[name] * _SHARES[name] ** 0.5 for name in _SIZES], 1))
 
     @classmethod
     def load(cls, path: Path = WEIGHTS) -> "Similarity":

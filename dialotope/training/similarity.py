@@ -15,7 +15,7 @@ from ..modeling.inference import chunks
 from ..modeling.words import split_words
 from ..ontology.similarity import Context, Place, Similarity
 
-_MENTIONS_A_SLOT = 150
+_MENTIONS_A_SLOT = 80
 
 
 def _rarity(tagger: Any, corpora: Sequence[Sequence[Dialogue]]) -> Tensor:
@@ -61,9 +61,7 @@ def _examples(tagger: Any, context: Context, dialogues: Sequence[Dialogue]) -> d
     return {slot: torch.stack(found) for slot, found in parts.items()}
 
 
-def train_similarity(
-    tagger: Any, corpora: Sequence[Sequence[Dialogue]], steps: int = 1200, seed: int = 0
-) -> Similarity:
+def train_similarity(tagger: Any, corpora: Sequence[Sequence[Dialogue]], steps: int = 900, seed: int = 0) -> Similarity:
     """Supervised contrastive learning. A batch has slots of one corpus, and of one service for each of its domains."""
     torch.manual_seed(seed)
     rng, context = random.Random(seed), Context(tagger, _rarity(tagger, corpora))

@@ -1,0 +1,170 @@
+"""What a corpus says about groups of mentions: whether two are one slot, and whether a mention belongs in its group."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from ..datasets_scripts.kinds import value_kind
+from .cues import cue, rivalry
+from .mentions import Mention
+from .privacy import MASK
+from .similarity import views
+
+Labels = NDArray[np.int64]
+Floats = NDArray[np.float64]
+_FORMS = {"time": 0, "date": 1, "number": 2}  # then 3 for a code, and 4 to 6 for one, two and more words
+_MANY = 300  # mentions; past this, a group's size tells nothing more
+
+
+def numbered(items: Iterable[Hashable]) -> Labels:
+    numbers: dict[Hashable, int] = {}
+    return np.fromiter((numbers.setdefault(item, len(numbers)) for item in items), np.int64)
+
+
+def counted(rows: Labels, columns: Labels, shape: tuple[int, int] | None = None) -> csr_array:
+    return csr_array((np.ones(len(rows)), (rows, columns)), shape)
+
+
+def _form(value: str) -> int:
+    return _FORMS.get(value_kind(value) or "", 3 if any(map(str.isdigit, value)) else 4 + min(value.count(" "), 2))
+
+
+class Facts:
+    """Each mention's plain properties, as arrays. `values` are the mentions' terms, with their spellings merged."""
+
+    def __init__(self, mentions: Sequence[Mention], values: Sequence[str]) -> None:
+        self.value, self.turn = numbered(values), numbered(mention[:2] for mention in mentions)
+        self.dialogue = numbered(mention.dialogue for mention in mentions)
+        distinct = list(dict.fromkeys(values))
+        self.form = np.array([_form(value) for value in distinct])[self.value]
+        self.words = np.log([len(value.split()) or 1 for value in distinct])[self.value]
+        self.cue, self.rivals = rivalry([cue(m.text, m.start, m.end) for m in mentions], self.turn.tolist())
+        self.score = np.array([mention.score for mention in mentions])
+        self.alone = np.array([len(mention.text) <= len(mention.value) + 8 for mention in mentions])
+        self.asked = np.array([bool(mention.question) for mention in mentions])
+        self.masked = np.array([MASK in m.text[m.start : m.end] for m in mentions])  # and so only look like one value
+        self.in_dialogue = min(1.0, self.asked.mean() / 0.6)  # from 0 for lone utterances to 1
+
+
+@dataclass
+class Groups:
+    """Totals over each group's mentions, so that merging groups is adding rows."""
+
+    vectors: Floats  # (groups, size)
+    values: csr_array  # (groups, distinct values)
+    forms: Floats  # (groups, 7)
+    traits: Floats  # (groups, 4): one, words, alone, asked
+    cues: Floats  # (groups, cues)
+    in_turn: Floats  # (groups, groups): pairs of mentions in one turn
+    in_dialogue: Floats
+    borders: Floats  # mentions of the one that are next nearest to the other
+    rivals: Floats  # (cues, cues), as in `Facts`
+
+    @classmethod
+    def of(cls, labels: Labels, second: Labels, sums: Tensor, facts: Facts) -> "Groups":
+        size, own = len(sums), counted(labels, np.arange(len(labels)), (len(sums), len(labels)))
+        turns, dialogues = (own @ counted(np.arange(len(labels)), unit) for unit in (facts.turn, facts.dialogue))
+        traits = np.stack([np.ones(len(labels)), facts.words, facts.alone, facts.asked], 1)
+        alone = np.diag(own.sum(1))
+        return cls(
+            sums.double().numpy(),
+            counted(labels, facts.value, (size, facts.value.max() + 1)),
+            counted(labels, facts.form, (size, 7)).toarray(),
+            own @ traits,
+            counted(labels, facts.cue, (size, len(facts.rivals))).toarray(),
+            (turns @ turns.T).toarray() - alone,
+            (dialogues @ dialogues.T).toarray() - alone,
+            counted(labels, second, (size, size)).toarray(),
+            facts.rivals,
+        )
+
+    def merged(self, into: Labels) -> "Groups":
+        add = counted(into, np.arange(len(into)))
+        rows = {name: add @ getattr(self, name) for name in ("vectors", "values", "forms", "traits", "cues")}
+        squares = {name: add @ getattr(self, name) @ add.T for name in ("in_turn", "in_dialogue", "borders")}
+        return replace(self, **rows, **squares)
+
+    @property
+    def sizes(self) -> Floats:
+        return self.traits[:, 0]
+
+    def opposition(self, strays: int = 0) -> Floats:
+        """(groups, groups): how often their mentions have rival cues, less how often they have the same one."""
+        shares = (self.cues - strays).clip(0) / self.sizes[:, None]
+        return shares @ self.rivals @ shares.T
+
+
+def _cosines(rows: Floats) -> Floats:
+    unit = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
+    return unit @ unit.T
+
+
+def pair_evidence(groups: Groups) -> Tensor:
+    """(groups, groups, features), the same either way round."""
+    sizes, values = groups.sizes, groups.values
+    _, words, alone, asked = groups.traits.T / sizes
+    tightness = np.linalg.norm(groups.vectors, axis=1) / sizes
+    distinct, repeats = (values > 0).sum(1), 1 - (values == 1).sum(1) / sizes
+    roots = (values / sizes[:, None]).sqrt()
+    covered = (values @ (values > 0).astype(float).T).toarray() / sizes[:, None]
+    likeness = _cosines(groups.vectors)
+    nearest = (likeness - 2 * np.eye(len(sizes))).max(1).clip(0)
+    smaller, company = np.minimum.outer(sizes, sizes), groups.in_dialogue - np.diag(np.diag(groups.in_dialogue))
+    mutual = [
+        likeness,
+        *(_cosines(view) for view in views(groups.vectors).values()),
+        (roots @ roots.T).toarray(),
+        _cosines(groups.forms),
+        groups.opposition(),
+        np.sqrt((groups.in_turn / smaller).clip(0, 1)),
+        np.sqrt((groups.in_dialogue / smaller).clip(0, 1)),
+        _cosines(company @ likeness.clip(0) ** 6),  # whether they are said with like groups
+    ]
+    each = [np.log(sizes.clip(max=_MANY)), np.log(distinct.clip(max=_MANY)), tightness, repeats, words, alone, asked]
+    sided = [
+        *(np.broadcast_to(trait[:, None], likeness.shape) for trait in each),
+        covered,
+        covered / (repeats + 0.1),
+        np.sqrt(groups.borders / sizes[:, None]),
+        nearest[:, None] - likeness,
+    ]
+    both = [extreme(side, side.T) for side in sided for extreme in (np.minimum, np.maximum)]
+    return torch.from_numpy(np.stack(mutual + both, -1, dtype=np.float32))
+
+
+def member_evidence(labels: Labels, groups: Groups, vectors: Tensor, facts: Facts) -> tuple[Tensor, Labels]:
+    """(entries, features) for each value of each group, and each mention's entry."""
+    centres = torch.nn.functional.normalize(torch.from_numpy(groups.vectors).float())
+    parts = []
+    for part, own in zip(vectors.split(4096), torch.from_numpy(labels).split(4096)):
+        likeness = part.float() @ centres.T
+        mine, rival = likeness.gather(1, own[:, None])[:, 0], likeness.scatter(1, own[:, None], 0).amax(1)
+        pairs = zip(views(part.float()).values(), views(centres[own]).values())
+        parts.append(torch.stack([mine, rival, *(torch.cosine_similarity(a, b) for a, b in pairs)], 1))
+    plain = np.stack([facts.score, facts.words, facts.alone, facts.asked], 1)
+    measures = np.concatenate([torch.cat(parts).numpy(), plain], 1)
+    _, first, entries, counts = np.unique(labels * len(labels) + facts.value, True, True, True)
+    group, value, sizes = labels[first], facts.value[first], groups.sizes
+    means = counted(entries, np.arange(len(labels))) @ measures / counts[:, None]
+    members = counted(group, np.arange(len(group)), (len(sizes), len(group)))
+    distinct = members.sum(1)
+    usual = (members @ means / distinct[:, None].clip(1))[group]
+    others = [
+        np.log(counts.clip(max=_MANY)),
+        np.log(counts / sizes[group]).clip(-6),
+        counts / np.bincount(facts.value)[value],
+        np.log(np.bincount(facts.value)[value].clip(max=_MANY)),
+        (1 - (groups.values == 1).sum(1) / sizes)[group],
+        np.log(distinct.clip(1, _MANY))[group],
+        groups.forms[group, facts.form[first]] / sizes[group],
+        (groups.values.max(1).toarray() / sizes)[group],
+        (np.linalg.norm(views(groups.vectors)["value"], axis=1) / sizes)[group],
+        (groups.forms[:, :4].sum(1) / sizes)[group],
+        np.log(sizes / len(labels))[group],
+    ]
+    return torch.from_numpy(np.column_stack([means, usual, *others])).float(), entries
