@@ -4,15 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
-import torch
 from safetensors.torch import save_file
 
 from dialotope import Dialogue
 from dialotope.datasets_scripts.labels import domains
 from dialotope.modeling.inference import chunks
 from dialotope.ontology.judges import Judges
-from dialotope.ontology.mentions import MentionFinder
+from dialotope.ontology.mentions import MentionFinder, gathered
 from dialotope.ontology.similarity import Similarity
 from dialotope.training.judges import Lesson, lessons, train_judges
 from dialotope.training.similarity import train_similarity
@@ -50,12 +48,8 @@ def _corpora(fold: str) -> Iterator[list[Dialogue]]:
 
 @cache
 def _lessons(fold: str) -> list[Lesson]:
-    find, material = finder(fold), []
-    for dialogues in _corpora(fold):
-        found = find(dialogues, mask=False)
-        mentions = [mention._replace(dialogue=at) for at, (own, _) in enumerate(found) for mention in own]
-        material += lessons(dialogues, mentions, torch.from_numpy(np.concatenate([own for _, own in found])))
-    return material
+    find = finder(fold)
+    return [lesson for own in _corpora(fold) for lesson in lessons(own, *gathered(find(own, mask=False)))]
 
 
 def judges(name: str) -> Judges:

@@ -60,19 +60,15 @@ def extract(
         check_folder(Path(folder), FILES[::2], [path for path in paths if isinstance(path, str | os.PathLike)])
     corpus = as_corpus(inputs, split, options)
 
-    import torch
-
     from .ontology.induction import induce
+    from .ontology.mentions import gathered
     from .report.page import report_html
     from .report.spreadsheet import terms_csv
 
-    finder, mentions, packed = _finder(corpus, model, mode), [], bytearray()
-    for number, (_, (found, own)) in enumerate(
-        each_dialogue(corpus, lambda part: finder(part, mask), "Tagging", _CHUNK)
-    ):
-        mentions += [mention._replace(dialogue=number) for mention in found]
-        packed += own.tobytes()
-    vectors = torch.frombuffer(packed, dtype=torch.float16).view(len(mentions), -1) if packed else torch.zeros(0, 1)
+    finder = _finder(corpus, model, mode)
+    mentions, vectors = gathered(
+        found for _, found in each_dialogue(corpus, lambda part: finder(part, mask), "Tagging", _CHUNK)
+    )
     ontology, terms, slots = induce(mentions, vectors, finder)
     finder = None  # the report needs its memory
     release_memory()

@@ -1,6 +1,6 @@
 """Finds the mentions of terms in dialogues, each with its vector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from .privacy import masked, masked_value
 from .schema import Example
 from .similarity import Context, Place, Similarity, question
 
+_STORED = torch.float8_e4m3fn  # vectors take most of the memory of a long run, and cosines hardly notice
 _EXAMPLE_REACH = 150
 
 
@@ -27,6 +28,18 @@ class Mention(NamedTuple):
     value: str
     text: str  # the whole turn
     question: str
+
+
+Found = tuple[list[Mention], Any]
+
+
+def gathered(found: Iterable[Found]) -> tuple[list[Mention], torch.Tensor]:
+    """The mentions of all dialogues, and a row for each."""
+    mentions, packed = [], bytearray()
+    for number, (own, vectors) in enumerate(found):
+        mentions += [mention._replace(dialogue=number) for mention in own]
+        packed += vectors.tobytes()
+    return mentions, torch.frombuffer(packed, dtype=_STORED).view(len(mentions), -1) if packed else torch.zeros(0, 1)
 
 
 def example(mention: Mention) -> Example:
@@ -74,10 +87,10 @@ class MentionFinder:
             )
         return self.context(dialogues, places, torch.from_numpy(states))
 
-    def __call__(self, dialogues: Sequence[Dialogue], mask: bool) -> list[tuple[list[Mention], Any]]:
-        """For each dialogue, its mentions (with 0 for their `dialogue`) and their vectors."""
+    def __call__(self, dialogues: Sequence[Dialogue], mask: bool) -> list[Found]:
+        """For each dialogue, its mentions (with 0 for their `dialogue`) and their vectors' bytes."""
         places, scores, parts = self.parts(dialogues)
-        vectors = self.similarity(parts).half().numpy()
+        vectors = self.similarity(parts).to(_STORED).view(torch.uint8).numpy()
         mentions: list[list[Mention]] = [[] for _ in dialogues]
         for (at, index, start, end), score in zip(places, scores):
             said, own = dialogues[at].turns[index].text, mentions[at]
