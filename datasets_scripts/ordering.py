@@ -26,7 +26,6 @@ class Ordering:
     """Sees every value of a file through `position`, and then sorts its conversations."""
 
     def __init__(self, day_first: bool | None) -> None:
-        self.told = day_first is not None
         self.readings = {0, 1} if day_first is None else {0 if day_first else 1}
         self.direction = 0  # steps forward in time, less steps back, from one row of a conversation to the next
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .running import tag, track
     from .training.command import train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _HOMES = {
     "datasets_scripts.dialogue": ["Dialogue", "InputError", "Span", "Turn"],
     "datasets_scripts.feature_store": ["feature_batches"],

@@ -90,6 +90,12 @@ def test_masked_numbers_still_make_a_slot():
     assert list(state(found, call(48213907)).values()) == ["48213907"]
 
 
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_letter_case_changes_no_slot(ferries, ontology, case):
+    typed = [Dialogue(d.id, [Turn(turn.speaker, case(turn.text)) for turn in d.turns]) for d in ferries]
+    assert {s.name for s in dialotope.extract(typed).ontology.slots} == {s.name for s in ontology.slots}
+
+
 def test_labels_follow_edits(ontology):
     origin, goal, date = (slot(ontology, word) for word in ("from", "to", "date"))
     origin.name, goal.name, date.name = "origin", "goal", "date"

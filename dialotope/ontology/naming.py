@@ -31,13 +31,17 @@ _AFTER_ARTICLE = re.compile(
 _ASKED_FOR = re.compile(
     r"\b(?:what|which|how many|kind of|type of|what(?: is|'s) (?:the|your)) (?=([a-z]{3,})(?: ([a-z]{3,}))?)"
 )
-_LOWER_CASE = re.compile(r"\b[a-z]{3,}")  # a proper name is no name for a domain
 _SAMPLE, _REREAD = 300, 10  # mentions of a slot that are searched for nouns, and that the tagger reads again
 
 
 def _nouns(text: str, pattern: re.Pattern[str] = _AFTER_ARTICLE) -> set[str]:
     pairs = pattern.findall(text.lower())
     return {word for first, second in pairs if (word := second if first in _PLAIN else first) and word not in _PLAIN}
+
+
+def _common_words(text: str) -> list[str]:
+    """Each once, and no proper name, since that would be a poor name for a domain."""
+    return list(dict.fromkeys(re.findall(r"\b[a-z]{3,}", text.lower() if text.isupper() else text)))
 
 
 def _sample(mentions: Sequence[Mention]) -> Sequence[Mention]:
@@ -55,9 +59,9 @@ def domain_names(domains: Sequence[Sequence[Mention]]) -> list[str]:
     english, shares = get_frequency_dict("en", "small"), []
     for mentions in map(_sample, domains):
         nouns = {word.removesuffix("s") for m in mentions for word in _nouns(_frame(m)) | _nouns(m.question[-300:])}
-        said = (word for m in mentions for word in dict.fromkeys(_LOWER_CASE.findall(_frame(m))))
+        said = (word for m in mentions for word in _common_words(_frame(m)))
         counts = Counter(word for word in said if word.removesuffix("s") in nouns and word not in _PLAIN)
-        asked = Counter(word for m in mentions for word in set(_LOWER_CASE.findall(m.question[-300:])))
+        asked = Counter(word for m in mentions for word in _common_words(m.question[-300:]))
         shares.append({word: (count + min(asked[word], count)) / len(mentions) for word, count in counts.items()})
     names: list[str] = []
     for own in shares:
