@@ -132,11 +132,11 @@ def slot_name(mentions: Sequence[Mention], kind: str, domain: str, asked: list[s
             said = math.log(nearby[word] / len(mentions) + 0.02 + 0.05 * (word in asked))
             known = math.log(familiar[word] + familiar[word.removesuffix("s")] * word.endswith("s") + 0.03)
             same = word.removesuffix("s") == domain.removesuffix("s")
-            return said - same + (0.4 * known if kind == "number" else 1.2 * known + 6 * likeness[word])
+            return said - 2 * same + (0.4 * known if kind == "number" else 1.2 * known + 6 * likeness[word])
 
         noun = max(words, key=merit)
         if noun.removesuffix("s") == domain.removesuffix("s") and kind != "number":
-            noun = "name" if 2 * sum(m.value[0].isupper() for m in mentions) > len(mentions) else "type"
+            noun = "name" if 3 * sum(" " in value for value in values) > len(values) else "type"
     return "_".join(filter(None, (_role(mentions), noun)))
 
 
