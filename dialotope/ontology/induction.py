@@ -56,15 +56,14 @@ def induce(
     grouped = [[mentions[i] for own, d in zip(members, domains) if d == domain for i in own] for domain in order]
     names = dict(zip(order, domain_names(grouped)))
     asked = dict(zip(order, map(asked_for, grouped)))
+    terms = set(map(str.lower, spelt))
     slots: list[Slot] = []
     for own, domain in zip(members, domains.tolist()):
         found = [mentions[index] for index in own]
         slot = Slot("", names[domain], values=_values(found, spelt), examples=_examples(found))
         slot.kind = _kind(slot.values)
-        slot.name = unique(
-            f"{slot.domain}-{slot_name(found, slot.kind, slot.domain, asked[domain], finder)}",
-            [s.name for s in slots],
-        )
+        name = slot_name(found, slot.kind, slot.domain, asked[domain], terms, finder)
+        slot.name = unique(f"{slot.domain}-{name}", [s.name for s in slots])
         slots.append(slot)
     assigned = _slot_names(labels, slots)
     ontology = Ontology(sorted(slots, key=lambda slot: list(names.values()).index(slot.domain)))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import torch
@@ -113,17 +113,21 @@ def _nearby_nouns(mentions: Sequence[Mention], kind: str) -> Counter[str]:
     return evidence
 
 
-def slot_name(mentions: Sequence[Mention], kind: str, domain: str, asked: list[str], finder: MentionFinder) -> str:
+def slot_name(
+    mentions: Sequence[Mention], kind: str, domain: str, asked: list[str], terms: Container[str], finder: MentionFinder
+) -> str:
     """A role word if the mentions mostly follow one, and then a noun for what the values are.
 
     The noun stands near the mentions, or the system `asked` for it, or it names like slots in the tagger's training
-    data. It should be like the values, but not one of them.
+    data. It should be like the values, but not one of them, nor another of the corpus's `terms`.
     """
     mentions, noun = _sample(mentions), kind
     if kind not in ("date", "time"):
         nearby, familiar = _nearby_nouns(mentions, kind), familiar_words(mentions, finder.encoder)
         values = {m.value.lower().removesuffix("s") for m in mentions}
-        words = [word for word, _ in (*nearby.most_common(30), *familiar.most_common(3))] + asked
+        words = [word for word, _ in nearby.most_common(30)] + asked
+        words = [word for word in words if word not in terms or word == domain or kind == "number"]
+        words += [word for word, _ in familiar.most_common(3)]
         words = [word for word in dict.fromkeys(words) if word.removesuffix("s") not in values] or ["item"]
         middle = torch.nn.functional.normalize(finder.context.phrases([m.value for m in mentions]).mean(0), dim=0)
         likeness = dict(zip(words, (finder.context.phrases(words) @ middle).tolist()))
