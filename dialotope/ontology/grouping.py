@@ -19,7 +19,7 @@ from .judges import Judge, Judges
 
 _SAMPLE = 3000
 _FINENESS = 3.5  # the first groups number this many times the root of the sample's size
-_SAME = (0.55, 0.38)  # the least probability that groups which merge are one slot: in lone utterances, in dialogues
+_SAME = (0.55, 0.25)  # the least probability that groups which merge are one slot: in lone utterances, in dialogues
 _BELONGS = 0.15  # the least probability that a value which stays belongs
 _OF_THE_BEST = 0.6  # and its least ratio to that of the group's surest value
 _ONE_VALUE = 0.85  # a slot offers a choice, so a group in which one value has more than this share is none

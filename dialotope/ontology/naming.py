@@ -91,9 +91,9 @@ def familiar_words(mentions: Sequence[Mention], tagger: Any) -> Counter[str]:
         chances = tagger.model.branches["encoder"].slots(states.to(tagger.device)).softmax(-1).mean(0).topk(30)
     found: Any = Counter()
     for chance, row in zip(chances.values.tolist(), chances.indices.tolist()):
-        words = [word for word in spoken(split_slot(tagger.model.config.slots[row])[1]).split() if word not in _PLAIN]
-        nouns = [word for word in words if word != "number" and not word.endswith("ed")]
-        found.update(dict.fromkeys(nouns, chance / max(len(nouns), 1) ** 0.5))
+        name = spoken(split_slot(tagger.model.config.slots[row])[1])
+        words = [word for word in name.split() if word not in _PLAIN and word != "number"]
+        found.update(dict.fromkeys(words, chance / max(len(words), 1) ** 0.5))
     return found
 
 
@@ -141,7 +141,8 @@ def slot_name(
         noun = max(words, key=merit)
         if noun.removesuffix("s") == domain.removesuffix("s") and kind != "number":
             noun = "name" if 3 * sum(" " in value for value in values) > len(values) else "type"
-    return "_".join(filter(None, (_role(mentions), noun)))
+    role = _role(mentions)
+    return noun if not role else f"{noun}_{role}" if noun.endswith("ed") else f"{role}_{noun}"  # as in directed_by
 
 
 def unique(name: str, taken: Sequence[str]) -> str:
