@@ -50,7 +50,7 @@ def write_input(file: Path, count: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", default=[""])
-    parser.add_argument("--usual", type=int, default=150, help="dialogues; the large size has ten times as many")
+    parser.add_argument("--usual", type=int, default=100, help="dialogues; the large size has ten times as many")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         files = {size: Path(scratch, f"{size}.jsonl") for size in (1, args.usual, 10 * args.usual)}

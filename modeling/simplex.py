@@ -11,9 +11,9 @@ import math
 import torch
 from torch import Tensor
 
-_NEAR = 320  # points that each facet keeps an eye on
-_ROUNDS, _STEPS = 36, 32
-_WARM, _COLD = 0.2, 0.008  # temperatures, in units of a facet's distance from the centre
+_NEAR = 192  # points that each facet keeps an eye on
+_ROUNDS, _STEPS = 56, 24
+_WARM, _COLD = 0.12, 0.001  # temperatures, in units of a facet's distance from the centre
 
 
 def minimum_volume_simplex(points: Tensor, seed: int = 0) -> Tensor:
