@@ -1,7 +1,7 @@
 """Ontologies of corpora and domains that no model saw, beside a plain HDBSCAN baseline.
 
 python -m benchmarks.ontology [fold-test|fold-dev]. Grouping's settings were chosen on fold-dev and on the dev
-halves of fold-test's two corpora; the halves that are scored here, and fold-test's SGD domains, chose nothing.
+halves of fold-test's two corpora.
 """
 
 import json
