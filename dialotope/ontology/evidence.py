@@ -93,6 +93,11 @@ class Groups:
     def sizes(self) -> Floats:
         return self.traits[:, 0]
 
+    @property
+    def repeats(self) -> Floats:
+        """The share of each group's mentions whose value it has more than once."""
+        return 1 - (self.values == 1).sum(1) / self.sizes
+
     def opposition(self, strays: int = 0) -> Floats:
         """(groups, groups): how often their mentions have rival cues, less how often they have the same one."""
         shares = (self.cues - strays).clip(0) / self.sizes[:, None]
@@ -109,7 +114,7 @@ def pair_evidence(groups: Groups) -> Tensor:
     sizes, values = groups.sizes, groups.values
     _, words, alone, asked = groups.traits.T / sizes
     tightness = np.linalg.norm(groups.vectors, axis=1) / sizes
-    distinct, repeats = (values > 0).sum(1), 1 - (values == 1).sum(1) / sizes
+    distinct, repeats = (values > 0).sum(1), groups.repeats
     roots = (values / sizes[:, None]).sqrt()
     covered = (values @ (values > 0).astype(float).T).toarray() / sizes[:, None]
     likeness = _cosines(groups.vectors)
@@ -141,15 +146,16 @@ def member_evidence(labels: Labels, groups: Groups, vectors: Tensor, facts: Fact
     """(entries, features) for each value of each group, and each mention's entry."""
     centres = torch.nn.functional.normalize(torch.from_numpy(groups.vectors).float())
     parts = []
-    for part, own in zip(vectors.split(4096), torch.from_numpy(labels).split(4096)):
-        likeness = part.float() @ centres.T
+    for part, own in zip(map(Tensor.float, vectors.split(4096)), torch.from_numpy(labels).split(4096)):
+        likeness = part @ centres.T
         mine, rival = likeness.gather(1, own[:, None])[:, 0], likeness.scatter(1, own[:, None], 0).amax(1)
-        pairs = zip(views(part.float()).values(), views(centres[own]).values())
+        pairs = zip(views(part).values(), views(centres[own]).values())
         parts.append(torch.stack([mine, rival, *(torch.cosine_similarity(a, b) for a, b in pairs)], 1))
     plain = np.stack([facts.score, facts.words, facts.alone, facts.asked], 1)
     measures = np.concatenate([torch.cat(parts).numpy(), plain], 1)
     _, first, entries, counts = np.unique(labels * len(labels) + facts.value, True, True, True)
-    group, value, sizes = labels[first], facts.value[first], groups.sizes
+    group, sizes = labels[first], groups.sizes
+    in_corpus = np.bincount(facts.value)[facts.value[first]]
     means = counted(entries, np.arange(len(labels))) @ measures / counts[:, None]
     members = counted(group, np.arange(len(group)), (len(sizes), len(group)))
     distinct = members.sum(1)
@@ -157,9 +163,9 @@ def member_evidence(labels: Labels, groups: Groups, vectors: Tensor, facts: Fact
     others = [
         np.log(counts.clip(max=_MANY)),
         np.log(counts / sizes[group]).clip(-6),
-        counts / np.bincount(facts.value)[value],
-        np.log(np.bincount(facts.value)[value].clip(max=_MANY)),
-        (1 - (groups.values == 1).sum(1) / sizes)[group],
+        counts / in_corpus,
+        np.log(in_corpus.clip(max=_MANY)),
+        groups.repeats[group],
         np.log(distinct.clip(1, _MANY))[group],
         groups.forms[group, facts.form[first]] / sizes[group],
         (groups.values.max(1).toarray() / sizes)[group],
