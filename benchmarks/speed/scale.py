@@ -9,7 +9,7 @@ from pathlib import Path
 from recipes.corpora import corpus
 
 from ..record import record
-from .timing import command
+from .timing import CLOCK, spent_by
 
 
 def write_export(file: Path, count: int) -> None:
@@ -26,10 +26,10 @@ def measure(name: str, size: int) -> dict[str, float]:
         logs = Path(scratch, "logs.csv")
         write_export(logs, size)
         output = ["-o", Path(scratch, "out")] if name == "extract" else []
-        took, peak = command(name, logs, *output)
-    return {"seconds": took, "minutes": took / 60, "MB": peak}
+        spent = spent_by(name, logs, *output)
+    return spent | {"minutes": spent["seconds"] / 60}
 
 
 if __name__ == "__main__":
     name, *sizes = sys.argv[1:]
-    record(f"speed-scale-{name}", {size: measure(name, int(size)) for size in sizes})
+    record(f"speed-scale-{name}", {size: measure(name, int(size)) for size in sizes}, clock=CLOCK)

@@ -6,7 +6,6 @@ several batch sizes. `--avx2` stands for a processor without VNNI.
 
 import random
 import statistics
-import time
 from collections.abc import Callable
 
 import dialotope
@@ -17,17 +16,13 @@ from recipes.corpora import corpus
 
 from ..record import record
 from .encoder_peers import PEERS, Peer, peer_names
+from .timing import cpu_seconds, fastest
 
 _SETS = {"SGD dev": ("sgd", "dev"), "STAR": ("star", None)}  # the tagger saw SGD train, and nothing of STAR
 _BATCH_SIZES = (16, 32, 64)
-_TIMED, _SCORED, _ROUNDS = 3000, 6000, 3  # distinct utterances, twice
+_TRIED, _TIMED, _SCORED = 600, 3000, 6000  # distinct utterances; the first choose a batch size
+_ROUNDS = 3
 Work = Callable[[list[str]], object]
-
-
-def _rate(work: Work, texts: list[str]) -> float:
-    started = time.process_time()
-    work(texts)
-    return len(texts) / (time.process_time() - started)
 
 
 def _best_peers(tagger: TermExtractionPipeline, names: list[str], texts: list[str]) -> dict[str, Work]:
@@ -37,16 +32,14 @@ def _best_peers(tagger: TermExtractionPipeline, names: list[str], texts: list[st
     best = {}
     for name in names:
         options = [on_texts(PEERS[name](tagger.model.config.base_model, size)) for size in _BATCH_SIZES]
-        for option in options:
-            option(texts[:100])
-        best[name] = max(options, key=lambda option: _rate(option, texts[:600]))
+        best[name] = fastest(options, texts[:_TRIED])
     return best
 
 
 def _speeds(tagger: TermExtractionPipeline, peers: dict[str, Work], texts: list[str]) -> dict[str, float]:
     """Utterances a second, as the median of the rounds."""
     works: dict[str, Work] = {"ours": tagger, **peers}
-    rounds = [{name: _rate(work, texts) for name, work in works.items()} for _ in range(_ROUNDS)]
+    rounds = [{name: len(texts) / cpu_seconds(work, texts) for name, work in works.items()} for _ in range(_ROUNDS)]
     rates = {name: statistics.median(own[name] for own in rounds) for name in works}
     ratio = rates["ours"] / max(rates[name] for name in peers)
     return {name: round(rate) for name, rate in rates.items()} | {"ratio": round(ratio, 2)}

@@ -1,8 +1,8 @@
 """The papers' features, each beside its peer in one run: python -m benchmarks.speed.targets topology polytope mlm."""
 
-import argparse
 import random
 import statistics
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from dialotope.datasets_scripts.dialogue import turn_pairs
 from dialotope.modeling.simplex import log_volume
 from recipes.corpora import corpus
 
-from ..record import record
+from ..record import record, run_parts
 from . import peers
 from .sisal import sisal
 from .timing import CLOCK, spent, spent_on_all
@@ -94,11 +94,10 @@ def mlm() -> dict[str, Any]:
     }
 
 
-PARTS = {part.__name__: part for part in (topology, polytope, mlm)}
+def _record(part: Callable[[], dict[str, Any]]) -> None:
+    record(f"speed-{part.__name__}", part(), clock=CLOCK, seed=0)
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=PARTS)
     transformers.logging.set_verbosity_error()
-    for name in parser.parse_args().parts:
-        record(f"speed-{name}", PARTS[name](), clock=CLOCK, seed=0)
+    run_parts({part.__name__: partial(_record, part) for part in (topology, polytope, mlm)}, __doc__)

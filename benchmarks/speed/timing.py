@@ -9,10 +9,11 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 CLOCK = "CPU time" if os.environ.get("OMP_NUM_THREADS") == "1" else "wall"
 
@@ -25,6 +26,20 @@ def seconds(work: Callable[[], Any], repeats: int = 1, now: Callable[[], float] 
         work()
         times.append(now() - started)
     return statistics.median(times)
+
+
+def cpu_seconds(work: Callable[[T], Any], items: T) -> float:
+    return seconds(lambda: work(items), now=time.process_time)
+
+
+def fastest(options: Iterable[Callable[[list[T]], R]], items: list[T]) -> Callable[[list[T]], R]:
+    """The one that takes the least CPU time on the items, once a few of them have warmed it up."""
+
+    def warm_seconds(option: Callable[[list[T]], R]) -> float:
+        option(items[: len(items) // 6])
+        return cpu_seconds(option, items)
+
+    return min(options, key=warm_seconds)
 
 
 def spent(work: Callable[[], Any], repeats: int = 1) -> float:
@@ -43,45 +58,22 @@ def spent_on_all(work: Callable[[list[T]], Any], items: list[T], sample: int) ->
 _WATCHER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
-status = subprocess.call([sys.executable, *sys.argv[1:]], stderr=subprocess.DEVNULL)
+status = subprocess.call([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(f"\\n{status} {time.perf_counter() - started} {used.ru_utime + used.ru_stime} {used.ru_maxrss}")
+print(f"{status} {time.perf_counter() - started} {used.ru_utime + used.ru_stime} {used.ru_maxrss}")
 """
 
 
-class _Finished(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: int
-    last_line: str
-
-
-def _watched(*arguments: Any, status: int = 0, **env: str) -> _Finished:
-    command = [sys.executable, "-c", _WATCHER, *map(str, arguments)]
-    *lines, last = subprocess.check_output(command, env=os.environ | env).decode().strip().split("\n")
-    found, wall, cpu, peak = last.split()
-    if int(found) != status:
-        raise RuntimeError(f"{arguments} ended with status {found}")
-    megabytes = int(peak) >> (20 if sys.platform == "darwin" else 10)
-    return _Finished(float(wall), float(cpu), megabytes, "".join(lines[-2:]))
-
-
-def process(*arguments: Any, **kwargs: Any) -> tuple[float, int, str]:
-    """The seconds, peak megabytes and last line of output of a new Python process."""
-    done = _watched(*arguments, **kwargs)
-    return done.wall, done.megabytes, done.last_line
-
-
-def command(*arguments: Any, **kwargs: Any) -> tuple[float, int]:
-    return process("-m", "dialotope", *arguments, **kwargs)[:2]
-
-
-def spent_in_python(*arguments: Any, **kwargs: Any) -> dict[str, float]:
+def spent_in_python(*arguments: object, **env: str) -> dict[str, float]:
     """A new Python process's seconds by `CLOCK`, start-up included, and its peak memory."""
-    done = _watched(*arguments, **kwargs)
-    return {"seconds": done.wall if CLOCK == "wall" else done.cpu, "MB": done.megabytes}
+    command = [sys.executable, "-c", _WATCHER, *map(str, arguments)]
+    status, wall, cpu, peak = subprocess.check_output(command, env=os.environ | env).split()
+    if int(status):
+        raise RuntimeError(f"{arguments} ended with status {int(status)}")
+    megabytes = int(peak) >> (20 if sys.platform == "darwin" else 10)
+    return {"seconds": float(wall if CLOCK == "wall" else cpu), "MB": megabytes}
 
 
-def spent_by(*arguments: Any, **kwargs: Any) -> dict[str, float]:
+def spent_by(*arguments: object, **env: str) -> dict[str, float]:
     """The same for a command of Dialotope's."""
-    return spent_in_python("-m", "dialotope", *arguments, **kwargs)
+    return spent_in_python("-m", "dialotope", *arguments, **env)

@@ -4,9 +4,7 @@ All run on one core, in turns, and are timed in processor seconds. A peer only e
 out, with all of them known in advance, at the better of two batch sizes. It reads no logits and keeps no state.
 """
 
-import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from dialotope import Ontology
 from dialotope.modeling.auto import StateTrackingPipeline
@@ -16,16 +14,11 @@ from recipes.general.sources import Lesson
 
 from ..record import record
 from .encoder_peers import PEERS, peer_names
+from .timing import cpu_seconds, fastest
 
 _TIMED = {"sgd-single": 80, "sgd-multi": 30}  # dialogues
 _BATCH_SIZES = (4, 16)
 _TRIED = 96  # rows, to choose a batch size
-
-
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
 
 
 def _rows(tracker: StateTrackingPipeline, lessons: Sequence[Lesson]) -> list[list[int]]:
@@ -46,10 +39,9 @@ def measure(names: list[str]) -> dict[str, dict[str, float]]:
     for label, count in _TIMED.items():
         lessons = sample(held_out(label, "test"), count)
         rows = _rows(tracker, lessons)
-        seconds = {"ours": _cpu_seconds(lambda lessons=lessons: list(tracked(tracker, lessons)))}
+        seconds = {"ours": cpu_seconds(lambda own: list(tracked(tracker, own)), lessons)}
         for name, options in peers.items():
-            best = min(options, key=lambda peer: _cpu_seconds(partial(peer, rows[:_TRIED])))
-            seconds[name] = _cpu_seconds(partial(best, rows))
+            seconds[name] = cpu_seconds(fastest(options, rows[:_TRIED]), rows)
         turns = sum(len(lesson.dialogue.user_turns()) for lesson in lessons)
         figures[label] = {name: round(turns / took, 1) for name, took in seconds.items()}
         figures[label]["ratio"] = round(min(seconds[name] for name in names) / seconds["ours"], 2)
