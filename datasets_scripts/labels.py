@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..modeling.names import spoken, spoken_domain
 from .dialogue import Dialogue, Span, State, Turn
 
 # These stand for an answer. A "yes" in the text is not a mention of the slot whose value is yes.
@@ -58,13 +59,6 @@ def split_slot(slot: str) -> tuple[str, str]:
     return (domain, name) if name else ("", slot)
 
 
-def spoken(name: str) -> str:
-    """`RentalCars_1` as "rental cars", and `pickup_city` as "pickup city"."""
-    unnumbered = re.sub(r"_\d+$", "", name)
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unnumbered)
-    return re.sub(r"[_.]", " ", parted).lower()
-
-
 def _written(name: str) -> str:
     return _WRITTEN.get(name.lower(), spoken(name))
 
@@ -102,7 +96,7 @@ def _names_by_domain(dialogues: list[Dialogue]) -> dict[str, set[str]]:
     names: dict[str, set[str]] = defaultdict(set)
     for slot in {slot for dialogue in dialogues for slot in _slots(dialogue)}:
         domain, name = split_slot(slot)
-        names[domain] |= {spoken(domain), spoken(name), _written(name)}
+        names[domain] |= {spoken_domain(domain), spoken(name), _written(name)}
     return names
 
 

@@ -6,8 +6,8 @@ import torch
 from transformers import AutoModelForQuestionAnswering, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from dialotope import Dialogue
-from dialotope.modeling.general_slots import spoken
 from dialotope.modeling.inference import chunks
+from dialotope.modeling.names import spoken
 from dialotope.modeling.schema import Slot
 from dialotope.modeling.values import value_key
 
