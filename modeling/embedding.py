@@ -5,8 +5,6 @@ takes 1.6 s more than transformers' own, and it then embeds words at a third of 
 """
 
 from collections.abc import Sequence
-from functools import cached_property
-from threading import Lock
 
 import torch
 from torch import nn
@@ -18,35 +16,28 @@ from .progress import progress_bar
 from .resources import checksum, load_encoder, public_model
 from .words import Pieces
 
-_PACKING = Lock()  # two threads may ask for a model at once
-
 
 class WordEmbedder:
     """Gives what `SentenceTransformer.encode` gives for a mean-pooling model, in batches with no padding."""
 
     def __init__(self, name: str, device: torch.device) -> None:
-        self._model = load_encoder(AutoModel, name, attn_implementation="eager")  # the fastest on a few tokens
-        self.checksum = checksum(self._model.parameters())
+        model = load_encoder(AutoModel, name, attn_implementation="eager")  # the fastest on a few tokens
+        self.checksum = checksum(model.parameters())
+        if has_onednn(device) and model.config.model_type == "bert":
+            _pack_layers(model)
+        self.model = model.to(device)
         self.pieces = Pieces(AutoTokenizer.from_pretrained(public_model(name)))
         self.device = device
 
-    @cached_property
-    def model(self) -> PreTrainedModel:
-        with _PACKING:
-            if has_onednn(self.device) and self._model.config.model_type == "bert":
-                _pack_layers(self._model)
-            return self._model.to(self.device)
-
     def __call__(self, words: Sequence[str], doing: str = "Embedding words") -> torch.Tensor:
         """(n, hidden size). `doing` labels the progress bar."""
-        model = self.model
         ids = [[self.pieces.cls, *pieces, self.pieces.sep] for pieces in self.pieces(words)]
         batches = equal_batches(((len(row), None) for row in ids), self.device)
-        vectors = torch.empty(len(ids), model.config.hidden_size, device=self.device)
+        vectors = torch.empty(len(ids), self.model.config.hidden_size, device=self.device)
         with progress_bar(doing, len(ids), "word") as bar:
 
             def embed(batch: list[int]) -> torch.Tensor:
-                states = model(torch.tensor([ids[index] for index in batch], device=self.device))[0]
+                states = self.model(torch.tensor([ids[index] for index in batch], device=self.device))[0]
                 bar.update(len(batch))
                 return nn.functional.normalize(states.mean(1))
 
@@ -57,7 +48,7 @@ class WordEmbedder:
 
 def _pack_layers(bert: PreTrainedModel) -> None:
     for layer in bert.encoder.layer:
-        if bert.config.hidden_act == "gelu" and not isinstance(layer.intermediate, PackedLinear):
+        if bert.config.hidden_act == "gelu":
             layer.intermediate = PackedLinear(layer.intermediate.dense, gelu=True)
         for parent in list(layer.modules()):
             for name, child in parent.named_children():

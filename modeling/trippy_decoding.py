@@ -60,7 +60,7 @@ class TripPyTracking:
             labels = self.rows.labels[number]
             values = self._values(labels, action, own, inputs["segment_ids"][at], layouts[at])
             proposals[at].append(Proposal(labels, action, float(chances[at, number]), values, _certainty(action, own)))
-        return [_settled(own, layout.state) for own, layout in zip(proposals, layouts)]
+        return list(map(_settled, proposals))
 
     def _values(
         self, labels: SlotLabels, action: int, logits: Mapping[str, Tensor], segment_ids: Tensor, layout: TripPyLayout
@@ -90,7 +90,7 @@ def _certainty(action: int, logits: Mapping[str, Tensor]) -> float:
     return float(logits["logits"].softmax(-1)[action] * source.softmax(-1).max())
 
 
-def _settled(proposals: list[Proposal], state: Mapping[str, str]) -> dict[str, Outcome]:
+def _settled(proposals: list[Proposal]) -> dict[str, Outcome]:
     """Of two slots that must differ, the surer takes the value, and the other its next best or none."""
     chosen: dict[str, str | None] = {}
     for labels, action, _, values, _ in sorted(proposals, key=lambda proposal: -proposal.certainty):
