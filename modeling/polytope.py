@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from transformers import AutoTokenizer, PreTrainedTokenizerBase
 
+from .progress import with_progress
 from .resources import public_model, require
 from .simplex import log_volume, minimum_volume_simplex
 from .words import Pieces, split_words
@@ -69,7 +70,7 @@ class ConvexPolytope:
         """As `fit`, on each dialogue's texts. A piece that under `fewest` dialogues say counts as [UNK] too."""
         bags: list[list[int]] = []
         said_in: Counter[int] = Counter()
-        for texts in dialogues:
+        for texts in with_progress(dialogues, "Counting words", "dialogues"):
             own = self.piece_ids(texts)
             said_in.update(set(chain.from_iterable(own)))
             bags += own

@@ -1,11 +1,13 @@
 """Long work shows its progress on a terminal or in a notebook, and stays quiet in a pipe."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from tqdm.auto import tqdm
 
+T = TypeVar("T")
 _PATIENCE = 2  # seconds; work that is done by then shows nothing
 
 
@@ -23,6 +25,17 @@ def progress_bar(doing: str, total: int | None, unit: str, done: int = 0) -> tqd
         leave=None,  # a bar that is drawn under another goes when it is done
         disable=hidden,
     )
+
+
+def with_progress(items: Iterable[T], doing: str, units: str) -> Generator[T, None, None]:
+    """The items, whose number is not known, counted as they are taken."""
+    with progress_bar(doing, None, f" {units}") as bar:
+        if bar.disable:
+            yield from items
+            return
+        for item in items:
+            yield item
+            bar.update()
 
 
 @contextmanager

@@ -13,7 +13,11 @@ import math
 
 import torch
 from torch import Tensor
+from tqdm.auto import tqdm
 
+from .progress import progress_bar
+
+_DOING = "Fitting the polytope"
 _SMALL = 50_000  # points
 # Temperatures are in units of a facet's distance from the centre.
 _COLD = 0.001
@@ -45,9 +49,11 @@ def minimum_volume_simplex(points: Tensor, seed: int = 0) -> Tensor:
 
     single = white.float()
     if len(points) > _SMALL:
-        return touching(_anneal_near(single, _start(single, seed)))
+        with progress_bar(_DOING, _NEAR_ROUNDS, "round") as bar:
+            return touching(_anneal_near(single, _start(single, seed), bar))
     warmths = _WHOLE_WARMTHS[: max(1, _WHOLE_WORK // points.numel())]
-    attempts = [_anneal_whole(single, _start(single, seed + at), warmth) for at, warmth in enumerate(warmths)]
+    with progress_bar(_DOING, len(warmths) * _WHOLE_ROUNDS, "round") as bar:
+        attempts = [_anneal_whole(single, _start(single, seed + at), warmth, bar) for at, warmth in enumerate(warmths)]
     return min(map(touching, attempts), key=log_volume)
 
 
@@ -87,9 +93,10 @@ def _change(step: Tensor, temperature: float) -> Tensor:
     return math.sqrt(temperature) * 0.2 * (step - step.mean(0))
 
 
-def _anneal_whole(points: Tensor, normals: Tensor, warmth: float) -> Tensor:
+def _anneal_whole(points: Tensor, normals: Tensor, warmth: float, bar: tqdm) -> Tensor:
     for temperature in _cooling(warmth, _WHOLE_ROUNDS):
         normals = _descend_whole(points, normals, temperature)
+        bar.update()
     return normals
 
 
@@ -112,7 +119,7 @@ def _descend_whole(points: Tensor, normals: Tensor, temperature: float) -> Tenso
     return normals + _change(step, temperature)
 
 
-def _anneal_near(points: Tensor, normals: Tensor) -> Tensor:
+def _anneal_near(points: Tensor, normals: Tensor, bar: tqdm) -> Tensor:
     """A spring holds the facets, since their near points alone do not bound them. It eases while they behave."""
     stiffness = 100.0
     for temperature in _cooling(_NEAR_WARMTH, _NEAR_ROUNDS):
@@ -122,6 +129,7 @@ def _anneal_near(points: Tensor, normals: Tensor) -> Tensor:
         share = _best_share(normals, change, heights, change @ points.T, temperature)
         normals = normals + share * change
         stiffness *= 0.5 if share >= 1 else 0.7 / max(share, 0.1)
+        bar.update()
     return normals
 
 

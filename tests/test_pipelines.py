@@ -64,7 +64,14 @@ def test_progress_shows_on_a_terminal_alone(tagger, monkeypatch, stream):
     monkeypatch.setattr("dialotope.modeling.progress._PATIENCE", 0)
     monkeypatch.setattr("sys.stderr", stderr := stream())
     list(dialotope.tag(EXAMPLE, tagger))
-    assert "Tagging: 100%" in stderr.getvalue() if stream is Terminal else stderr.getvalue() == ""
+    dialotope.ConvexPolytope(rank=2).fit_dialogues([turn["text"] for turn in turns] for turns in DIALOGUES)
+    shown = set(re.findall(r"([A-Z][a-z ]+): +\d", stderr.getvalue()))
+    steps = {"Gathering conversations", "Reading", "Tagging", "Counting words", "Fitting the polytope"}
+    if stream is Terminal:
+        assert shown == steps and "Tagging: 100%" in stderr.getvalue()
+        assert "Fitting the polytope: 100%" in stderr.getvalue()
+    else:
+        assert stderr.getvalue() == ""
 
 
 def test_the_libraries_bars_stay_out_of_a_pipe_too(tagger_folder, monkeypatch):

@@ -11,10 +11,12 @@ from typing import IO, Any
 
 import orjson
 
+from ...modeling.progress import with_progress
 from ..dialogue import Dialogue
 from .options import ReadOptions
 from .reading import Sources, read
 from .scratch import scratch_faults
+from .summary import one_summary
 
 
 def _discard(file: IO[bytes]) -> None:
@@ -75,4 +77,7 @@ def as_corpus(
     items: Iterator[Any] = iter([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
     first = next(items, None)
     rest = chain([] if first is None else [first], items)
-    return Corpus(rest if isinstance(first, Dialogue) else read(rest, split, options, or_whole=or_whole))
+    if isinstance(first, Dialogue):
+        return Corpus(rest)
+    with one_summary():  # whose line then comes after the bar
+        return Corpus(with_progress(read(rest, split, options, or_whole=or_whole), "Reading", "dialogues"))

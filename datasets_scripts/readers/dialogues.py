@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from ...modeling.progress import with_progress
 from ..dialogue import SYSTEM, USER, Dialogue, InputError, Turn
 from . import options as limits
 from .layout import Layout
@@ -75,7 +76,9 @@ class Assembly(Generic[Origin]):
         reader = MessageReader(layout, self.summary)
         # A thread that is known by its time goes on from one day's file to the next. Other ids are a file's own.
         scope = folder if layout.grouping.is_by_thread_time else str(len(self._files))
-        self._spool.add(reader.runs(_LONGEST_RUN), len(self._files), scope)
+        rows = layout.table.rows = with_progress(layout.table.rows, "Gathering conversations", "rows")
+        with closing(rows):  # so that the bar ends before any error is told
+            self._spool.add(reader.runs(_LONGEST_RUN), len(self._files), scope)
         self._files.append((origin, _File(layout, self.summary, stem)))
         self._staff |= reader.staff
         self._has_open_sides |= reader.has_open_sides

@@ -15,6 +15,7 @@ from ..datasets_scripts.readers.reading import Source, Sources, as_list, read
 from ..datasets_scripts.readers.releases import credit
 from ..datasets_scripts.readers.splits import pick_split
 from ..datasets_scripts.readers.summary import one_summary, reported
+from ..modeling.progress import with_progress
 
 
 @dataclass
@@ -61,7 +62,8 @@ def load_data(
     split = split or "train"
     for source in sources:
         store = open_features(source)
-        found = list(reported(store.dialogues()) if store else read(source, None, options))
+        given = reported(store.dialogues()) if store else read(source, None, options)
+        found = list(with_progress(given, "Reading", "dialogues"))
         train = _labelled(kind, source, pick_split(found, str(source), split, or_whole))
         if validation is None:
             dev = [dialogue for dialogue in found if dialogue.split == "dev" and split not in ("dev", "all")]
