@@ -6,6 +6,7 @@ from datetime import date, datetime
 from .parsing_dates import is_date, read_date
 from .parsing_numbers import Money, in_digits, read_money, read_number
 from .parsing_times import PART_OF_DAY, Reading, read_time, time_from_now
+from .sign_offs import without_sign_off
 from .values import plain_text
 
 KINDS = ("closed", "open", "number", "money", "date", "time")
@@ -52,7 +53,7 @@ def parse_value(text: str, kind: str, now: datetime | date | None = None) -> Can
 def bare_text(text: str) -> str:
     """A `plain_text` without the punctuation and politeness around it. It is empty if too long to be a value."""
     said = plain_text(text) if len(text) <= LONGEST else ""
-    return said.lstrip("(").rstrip(".,!?) ").removesuffix(" please").rstrip(",")
+    return without_sign_off(said.lstrip("(").rstrip(".,!?) "))
 
 
 def _is_date_or_time(said: str) -> bool:

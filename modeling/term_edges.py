@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from .kinds import DAYS, MONTHS
+from .sign_offs import SIGN_OFF
 from .spans import Floats
 from .values import CURRENCY_SIGNS
 
@@ -51,21 +52,26 @@ _IN_TERM = 0.3  # the probability from which a word counts as an item of a list
 def mend_edges(text: str, offsets: Offsets, starts: Floats, goes_on: Floats) -> None:
     """Changes one text's probabilities in place: that a term starts at each word, and that one goes on there.
 
-    Handles, links, greetings and thanks are no terms. A value keeps its signs, and a date its weekday. Items of a
-    list are terms apart, as are a day and a time.
+    Handles, links, greetings and thanks are no terms, and no term ends in a sign-off. A value keeps its signs, and a
+    date its weekday. Items of a list are terms apart, as are a day and a time.
     """
 
     def word_at(character: int) -> int:
         return bisect_left(offsets, (character, 0))
+
+    def is_last(word: int) -> bool:
+        return word + 1 >= len(offsets) or goes_on[word + 1] < 0.5
 
     for found in _NO_TERM.finditer(text):
         covered = slice(word_at(found.start()), word_at(found.end()))
         starts[covered] = goes_on[covered] = 0
     for found in _COURTESY.finditer(text):  # "Hello Kitty" stays a term: only the word alone is ruled out
         word = word_at(found.start())
-        alone = word + 1 >= len(offsets) or goes_on[word + 1] < 0.5
-        if alone and not (word and found[0] == "HI"):  # Hawaii
+        if is_last(word) and not (word and found[0] == "HI"):  # Hawaii
             starts[word : word + 1] = 0
+    for found in reversed(list(SIGN_OFF.finditer(text))):
+        if is_last(word := word_at(found.start())):
+            starts[word : word + 1] = goes_on[word : word + 1] = 0
 
     for found in _SIGN_AFTER.finditer(text):
         joined = slice(word_at(found.start()), word_at(found.end()))

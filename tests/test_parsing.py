@@ -14,7 +14,7 @@ TIMES = {
     "; evening 5:45; at about 5:45 this afternoon; Friday at 5:45pm; 5:45 on Friday evening; 5:45pm tomorrow"
     "; 2027-01-15T17:45:00; 5 45 p . m",
     "19:00": "7 tonight; 7pm; 7p; seven o'clock in the evening; 7ish pm; tomorrow night at 7; 19h; 7 pm sharp; @7pm"
-    "; 7 PM, please; nineteen hundred hours; tonight at 7; 19:00 pm",
+    "; 7 PM, please; 7pm thx x; 7pm! 🙏; nineteen hundred hours; tonight at 7; 19:00 pm",
     "17:30": "half past five pm; half five in the afternoon; five thirty pm",
     "00:00": "12 at night; midnight; 12am; 12 midnight; 24:00; 0:00",
     "12:00": "noon; midday; 12pm; 12 noon; twelve in the afternoon",

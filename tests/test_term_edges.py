@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from dialotope.modeling.spans import likely_spans
 from dialotope.modeling.term_edges import mend_edges
 from dialotope.modeling.words import split_words
 
@@ -23,6 +24,26 @@ from dialotope.modeling.words import split_words
 )
 def test_items_are_terms_apart_and_whole_values_stay_whole(tagger, text, terms):
     assert {term["text"] for term in tagger(text)} >= terms
+
+
+@pytest.mark.parametrize(
+    ("text", "term"),
+    [
+        ("41 thx", "41"),
+        ("wigan 🙏🏽 pls xx", "wigan"),
+        ("Fri ❤️", "Fri"),
+        ("Please Please Me", "Please Please Me"),
+        ("say please to me", "say please to me"),
+        ("iphone x", "iphone x"),
+        ("4 ★", "4 ★"),
+    ],
+)
+def test_no_term_ends_in_a_sign_off_however_sure_the_model_is(text, term):
+    words, offsets = split_words(text)
+    starts, goes_on = np.eye(len(words))[0], np.array([0, *[1.0] * (len(words) - 1), 0])
+    mend_edges(text, offsets, starts, goes_on[:-1])
+    (first,), (last,), _ = likely_spans(starts, goes_on, 0.5)
+    assert text[offsets[first][0] : offsets[last][1]] == term
 
 
 @pytest.mark.parametrize("mode", ["balanced", "recall"])
