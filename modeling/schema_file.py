@@ -28,10 +28,18 @@ _OTHER_WORDS = {  # what people write for each key and kind
     "multiple": "list multi",
     "ignore": "exclude skip",
     "open": "text string str free name",
-    "closed": "categorical category enum choice list bool boolean",
+    "closed": "categorical category enum choice list",
     "number": "int integer float numeric count",
     "money": "price currency amount",
 }
+
+
+_INSTEAD = {  # of a kind that others have
+    **dict.fromkeys(("bool", "boolean"), 'give it "kind": "closed" and "values": ["yes", "no"]'),
+    **dict.fromkeys(("datetime", "date-time", "timestamp"), "give the date and the time a slot each"),
+    "array": 'give it the kind of its items, and "multiple": true',
+}
+_EXAMPLE = '{"slots": [{"name": "day", "kind": "date"}]}'
 
 
 class _MistakeError(Exception):
@@ -81,6 +89,9 @@ def _ontology(content: Any) -> Document:
         version = _whole_number(content.get("format_version", 1), ("format_version",))
         if version > FORMAT_VERSION:
             raise _MistakeError(("format_version",), "it has a newer format; upgrade Dialotope to read it")
+        names_slots = difflib.get_close_matches("slots", [str(key).lower() for key in content])
+        if not names_slots or isinstance(content.get("slots"), Mapping):
+            raise _MistakeError((), f"expected a list of slots, as in {_EXAMPLE}")
     checks = {"format_version": _whole_number, "ignore": _texts, "slots": _list_of(_slot), "intents": _list_of(_intent)}
     return _fields(content, (), checks, needed=["slots"])
 
@@ -225,7 +236,8 @@ def _flag(value: Any, steps: Steps) -> bool:
 def _kind(value: Any, steps: Steps) -> str:
     kind = _text(value, steps).strip().lower()
     if kind not in KINDS:
-        raise _MistakeError(steps, f"unknown kind {reprlib.repr(value)}; {_suggestion(kind, KINDS)}")
+        advice = _INSTEAD.get(kind) or _suggestion(kind, KINDS)
+        raise _MistakeError(steps, f"unknown kind {reprlib.repr(value)}; {advice}")
     return kind
 
 

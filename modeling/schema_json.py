@@ -17,6 +17,7 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _SLIP = re.compile(rf'{_STRING}|[“”](?P<curly>[^"“”\n]*+)[“”"]|(?P<idle>//.*|/\*(?s:.*?)(?:\*/|\Z)|\u00a0)')
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(?P<idle>,)(?=\s*+[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
+_YAML = re.compile(r"\s*(?:---|#|- |\w+:)")
 _FIXES = {
     "Expecting ','": "a comma or a closing bracket is probably missing here or on the line before",
     "Expecting ':'": "put a colon after the key, and a list's items in [ ]",
@@ -96,6 +97,8 @@ def _mended(found: re.Match[str]) -> str:
 def _likely_fix(error: json.JSONDecodeError) -> str:
     if not error.doc.strip():
         return 'the file is empty, and the least that it needs is {"slots": ["a_name"]}'
+    if _YAML.match(error.doc):
+        return "this looks like YAML, and a schema must be JSON"
     if not error.doc[error.pos :].strip():
         return "the file ends before its last brackets are closed"
     return next((fix for message, fix in _FIXES.items() if error.msg.startswith(message)), error.msg)
