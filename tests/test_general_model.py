@@ -220,14 +220,14 @@ def test_general_heads_learn_from_the_start_and_keep_their_slots(logs, quick, tm
 
 
 def test_a_trained_tracker_keeps_the_spellings_that_its_schema_lists_unless_few_say_them(quick, tmp_path):
-    values = [{"text": "ely", "variants": ["Eel Island", "elly"]}]
+    values = [{"text": "ely", "count": 9, "variants": ["elly"]}, {"text": "york", "variants": ["Old Ebor"]}]
     typo = {"id": "typo", "turns": [{"speaker": "user", "text": "to elly", "state": {"train-to": "ely"}}]}
     logs = write_jsonl(tmp_path / "logs.jsonl", [*toy_dialogues(80), typo])
     schema = write_jsonl(tmp_path / "schema.json", [{"slots": [{"name": "train-to", "values": values}]}])
     settings = {"heads": "general", "epochs": 1, "examples_per_epoch": 8, "calibrate": False}
     dialotope.train("tracker", logs, tmp_path / "out", schema=str(schema), **quick, **settings)
     slots = {slot.name: slot for slot in dialotope.pipeline("state-tracking", tmp_path / "out").tracking.slots}
-    assert slots["train-to"].spellings()["eelisland"] == "ely"
+    assert slots["train-to"].spellings()["oldebor"] == "york"
     assert "elly" not in (tmp_path / "out" / "config.json").read_text()
 
 
