@@ -59,7 +59,8 @@ class Facts:
         distinct = list(dict.fromkeys(values))
         self.form = np.array([_form(value) for value in distinct])[self.value]
         self.words = np.log([len(value.split()) or 1 for value in distinct])[self.value]
-        self.cue, self.rivals = rivalry([cue(m.text, m.start, m.end) for m in mentions], self.turn.tolist())
+        cues = [cue(mention.text, mention.start, mention.end, mention.question) for mention in mentions]
+        self.cue, self.rivals = rivalry(cues, self.dialogue.tolist(), self.value.tolist())
         scores = np.array([mention.score for mention in mentions])
         self.score = np.searchsorted(np.sort(scores), scores) / len(scores)  # a rank, whatever the tagger's calibration
         self.alone = np.array([len(mention.text) <= len(mention.value) + 8 for mention in mentions])

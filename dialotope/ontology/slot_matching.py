@@ -134,7 +134,7 @@ class SlotMatcher:
         shares = {role: np.zeros(len(self.slots)) for role in (FROM, TO)}
         for number, own in enumerate(examples):
             for example in own:
-                if found := cue(example.text, example.start, example.end):
+                if found := cue(example.text, example.start, example.end, example.question):
                     shares.setdefault(found, np.zeros(len(self.slots)))[number] += 1 / len(own)
         return shares
 
@@ -157,7 +157,7 @@ class SlotMatcher:
     def _by_context(self, said: Said) -> Floats:
         """What the question and the neighbouring words add to each slot's score."""
         scores = _SAME_QUESTION * self.questions(said.question)
-        role = cue(said.text, said.start, said.end)
+        role = cue(said.text, said.start, said.end, said.question)
         if role in (FROM, TO):
             scores -= _OPPOSITE * (self.cues[TO if role == FROM else FROM] > self.cues[role] + 0.2)
         elif role in self.cues:
