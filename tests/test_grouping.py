@@ -87,10 +87,35 @@ def test_mixed_halves_are_dealt_out_by_their_roles(seed):
     assert sorted(parts) == [np.flatnonzero(np.array(truth) == role).tolist() for role in (0, 1)]
 
 
+def test_one_word_marks_a_role_where_the_other_role_has_none():
+    mentions, leads = [], ["", "on ", "let's say ", "I fancy ", "probably ", "it must be "]
+    for number in range(60):
+        out, back = f"May {10 + number % 7}th", f"May {20 + number % 5}th"
+        mentions += said(number, leads[number % 6] + out, out)
+        mentions += said(number, f"I return on {back}", back, turn=3) if number % 4 == 0 else []
+    returns = [row for row, mention in enumerate(mentions) if mention.turn == 3]
+    assert returns in by_roles(mentions, [list(range(len(mentions)))])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_rivals"),
+    [
+        (("for 2 people", ""), ("with 2 checked bags", ""), True),
+        (("2", "How many nights?"), ("2", "And how many rooms do you need?"), True),
+        (("for 2 people", ""), ("I need 2 balcony seats", ""), False),
+        (("with 2 bags", ""), ("with 2 suitcases", ""), False),
+    ],
+)
+def test_counts_of_different_things_are_rivals_even_if_no_dialogue_has_both(one, other, are_rivals):
+    turns = [one, other] * 4
+    known = facts([m for n, (text, asked) in enumerate(turns) for m in said(n, text, "2", question=asked)])
+    assert (known.rivals[known.cue[0], known.cue[1]] > 0) == are_rivals
+
+
 def test_a_second_try_and_a_list_are_no_roles():
     mentions = []
     for number in range(40):
-        mentions += said(number, "add ham and olives", "ham", "olives", question="Which toppings?")
+        mentions += said(number, "deliver ham and olives", "ham", "olives", question="Which toppings?")
         mentions += said(number, "take onions", "onions", question="Sorry, we are out. Any other filling?", turn=3)
     rows = list(range(len(mentions)))
     assert by_roles(mentions, [rows]) == [rows]

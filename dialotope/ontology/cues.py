@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..modeling.kinds import value_kind
 from .clues import MEASURED_IN
+from .english import PLAIN
 from .phrases import asking, can_be_noun, singular
 
 FROM, TO = "from", "to"
@@ -30,9 +31,10 @@ def _unit(text: str, end: int) -> str:
     if not found:
         return ""
     first, second = (singular(word.lower()) for word in found.groups(""))
-    if first in _SIZES or not can_be_noun(first):
+    if first in _SIZES or first in PLAIN:
         return _SIZES.get(first, "")
-    return _SIZES.get(second, first[:_STEM])
+    noun = next(filter(can_be_noun, (first, second)), "")
+    return _SIZES.get(second, noun[:_STEM])
 
 
 def cue(text: str, start: int, end: int, question: str) -> str:

@@ -20,7 +20,7 @@ _LIGHT_VERBS = frozenset("make get take go set book find look see give schedule 
 Reach = Literal["events", "near", "turns"]
 
 
-def _is_event(keyword: str) -> bool:
+def is_event(keyword: str) -> bool:
     return keyword in _AS_NOUNS or " " in keyword or keyword in ("start", "end", "return")
 
 
@@ -29,7 +29,7 @@ def _telling_words(mentions: Sequence[Mention], reach: Reach) -> Shares:
     for mention in clues.sample(mentions):
         said = keywords(clues.frame(mention)) if reach == "turns" else lead_words(clues.before(mention))
         # "Check out on Friday" settles it, even where the question asks for both ends.
-        found.append(said if any(map(_is_event, said)) else said | keywords(asking(mention.question)))
+        found.append(said if any(map(is_event, said)) else said | keywords(asking(mention.question)))
     return clues.shares(found)
 
 
@@ -40,7 +40,7 @@ def qualifier(own: Sequence[Mention], others: Sequence[Mention], taken: Containe
     for word, share in ours.items():
         noun, lead = _AS_NOUNS.get(word, word), share - 2 * theirs[word]
         if lead >= 0.2 and noun not in TOO_GENERAL and noun not in taken:
-            if _is_event(word):
+            if is_event(word):
                 merits[noun] = 3 * lead
             elif reach != "events" and "NOUN" in lemmas(word) and word not in _LIGHT_VERBS:
                 merits[noun] = lead * (0.7 if "VERB" in lemmas(word) else 1)

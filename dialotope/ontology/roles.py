@@ -2,6 +2,7 @@
 
 Two words mark rival roles if the same dialogues give one value with the one and another value with the other. They may
 be the user's words or the question's. The mentions that have them teach a small classifier, which places the rest.
+A word for an event, such as "return", does so alone if its dialogues nearly always give another value without it.
 """
 
 from collections import Counter, defaultdict
@@ -15,12 +16,14 @@ from .english import words
 from .evidence import Floats
 from .mentions import Mention
 from .phrases import asking, keywords, lead_words
+from .qualifiers import is_event
 
 _SAMPLE = 400  # dialogues in which rivals are sought
 _TAUGHT = 5000  # mentions that the classifier learns from
 _WORDS = 14  # the commonest, which are tried in pairs
 _FEWEST = 4  # dialogues that have both roles
 _OF_THE_RARER, _OF_THE_COMMONER = 0.5, 0.3  # and their least share of the dialogues that have either
+_ALONE = (0.75, 0.15)  # the same shares, for a word that has no rival, and for the mentions without it
 _MARKED = 0.2  # the least share of a group's mentions that have a rival word, if the group is about those roles
 _COMPANY = 1.5  # the weight, as a logit, of what the rest of a dialogue says of a mention's role
 _AGAIN = frozenset(  # a second try at one value is no second role
@@ -41,8 +44,13 @@ class _Said(NamedTuple):
     is_retry: bool
 
     def side(self, rivals: tuple[str, str]) -> int:
-        """1 or -1 if it has just one of the words, and else 0. The user's own words come first."""
+        """1 or -1 if it has just one of the words, and else 0. The user's own words come first.
+
+        The second word may be "", which stands for the lack of the first.
+        """
         first, second = rivals
+        if not second:
+            return 1 if first in self.lead or first in self.asked else -1
         marks = self.lead if first in self.lead or second in self.lead else self.asked
         return (first in marks) - (second in marks)
 
@@ -79,15 +87,25 @@ def _rivals(said: Sequence[_Said]) -> tuple[str, str] | None:
         for word in sorted(own.lead | own.asked):
             having[word].append(own)
     commonest = sorted(having, key=lambda word: -len(having[word]))[:_WORDS]
-    best, rivals = _FEWEST - 1, None
-    for pair in combinations(commonest, 2):
+    events = [word for word in commonest if is_event(word) or word == "to"]
+    having[""] = [own for own in first_tries if own.place != "later"]  # the rest of a list has no words of its own
+
+    def support(pair: tuple[str, str]) -> int:
         ours = _values_by_dialogue([own for own in having[pair[0]] if own.side(pair) > 0])
         theirs = _values_by_dialogue([own for own in having[pair[1]] if own.side(pair) < 0])
         both = sum(ours[at].isdisjoint(theirs[at]) for at in ours.keys() & theirs.keys())
-        rarer, commoner = sorted((len(ours), len(theirs)))
-        if both > best and both >= max(_OF_THE_RARER * rarer, _OF_THE_COMMONER * commoner):
-            best, rivals = both, pair
-    return rivals
+        if pair[1]:
+            rarer, commoner = sorted((len(ours), len(theirs)))
+            least = max(_FEWEST, _OF_THE_RARER * rarer, _OF_THE_COMMONER * commoner)
+        else:
+            least = max(2 * _FEWEST, _ALONE[0] * len(ours), _ALONE[1] * len(theirs))
+        return both if both >= least else 0
+
+    for pairs in (combinations(commonest, 2), ((word, "") for word in events)):
+        best = max(pairs, key=support, default=None)
+        if best and support(best):
+            return best
+    return None
 
 
 def _values_by_dialogue(said: Sequence[_Said]) -> dict[int, set[str | int]]:
