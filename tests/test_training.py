@@ -14,10 +14,12 @@ from scipy.special import expit
 from transformers import AutoModel, AutoProcessor, Trainer, TrainingArguments, get_linear_schedule_with_warmup
 
 import dialotope
+from dialotope.modeling.schema import Slot, Value
+from dialotope.training.data import TrainingData
 from dialotope.training.optimizer import rate_factor
 from dialotope.training.resume import RESUME_FILE
 from dialotope.training.tagger.calibration import Candidate, platt
-from dialotope.training.tracker.slots import infer_slots
+from dialotope.training.tracker.slots import infer_slots, stored_variants
 
 
 def same_weights(a, b):
@@ -82,6 +84,19 @@ def test_slots_come_from_the_data_or_a_schema(logs, tmp_path):
         "sunday",
         "tuesday",
     ]
+
+
+def test_a_spelling_is_stored_if_it_was_typed_in_or_enough_dialogues_say_it():
+    texts = ["to the Big  Apple!", "big apple, big apple", "a big apple pie", "NYC or nyc", "nyc", "Yorvik", "nycs"]
+    dialogues = [dialotope.Dialogue("", [dialotope.Turn("user", text)]) for text in texts]
+    found = Value("New York", count=9, variants=["Big Apple", "NYC", "Gotham"])
+    typed = Value("York", variants=["Yorvik", "Eboracum"])
+    declared = {"to": Slot("to", values=[found, typed])}
+    stored = [{"name": "to", "values": ["new york", "york", "ely"]}]
+    assert stored_variants(stored, declared, TrainingData([dialogues], [], fewest=3)) == [
+        {"new york": ["Big Apple"], "york": typed.variants}
+    ]
+    assert stored_variants(stored, declared, TrainingData([dialogues], []))[0]["new york"] == found.variants
 
 
 def test_trippys_heads_adapt_the_multiwoz_tracker_to_new_slots(tmp_path):

@@ -1,6 +1,5 @@
 """Prepares the training of general heads, which by default adapts the shipped tracker."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -13,14 +12,13 @@ from ...modeling.polytope import ConvexPolytope
 from ...modeling.processing_tracker import DESCRIBING
 from ...modeling.schema import Ontology, Slot, Value
 from ...modeling.value_labels import SlotLabels
-from ...modeling.values import LIST_SEPARATOR, value_key
-from ...modeling.words import stands_in
+from ...modeling.values import LIST_SEPARATOR
 from ..data import TrainingData
 from ..settings import MINILM, Settings
 from ..weights import adopt
 from .lessons import LazyRows, RowMaker, steps_of
 from .plan import Plan, new_tracker, user_turns, variants_of
-from .slots import stored_slots
+from .slots import stored_slots, stored_variants
 
 _BIASES = {"keep": (-0.7, -1.4)}
 _ADAPTING_RATE = 0.5  # of the learning rates, for a model that can already track
@@ -39,37 +37,14 @@ def _own_slots(data: TrainingData, settings: Settings, labelled: list[dict[str, 
         for name, slot in declared.items()
         if name not in named
     ]
-    slots, is_rare = [], _rarity(data)
-    for fields in stored_slots(labelled + unlabelled, data, settings.schema):
+    stored = stored_slots(labelled + unlabelled, data, settings.schema)
+    slots = []
+    for fields, variants in zip(stored, stored_variants(stored, declared, data)):
         name = fields["name"]
         slot = declared.get(name) or Slot(name, split_slot(name)[0], multiple=name in lists)
         described = {field: getattr(slot, field) for field in DESCRIBING}
-        slots.append(fields | described | {"variants": _variants(slot, fields["values"], is_rare)})
+        slots.append(fields | described | {"variants": variants})
     return slots
-
-
-def _variants(slot: Slot, stored: list[str], is_rare: Callable[[Value, str], bool]) -> dict[str, list[str]]:
-    """The other spellings that the schema gives to each value that the checkpoint holds."""
-    declared = {value_key(value.text): value for value in slot.values}
-    kept = {}
-    for text in stored:
-        value = declared.get(value_key(text), Value(text))
-        if variants := [variant for variant in value.variants if not is_rare(value, variant)]:
-            kept[text] = variants
-    return kept
-
-
-def _rarity(data: TrainingData) -> Callable[[Value, str], bool]:
-    """Whether too few dialogues say a spelling. One that none says, of a value with no count, was typed in."""
-    texts = [" ".join(turn.text for turn in dialogue.turns).lower() for dialogue in data.dialogues]
-
-    def is_rare(value: Value, spelling: str) -> bool:
-        lowered = spelling.lower()
-        said_in = sum(lowered in text and stands_in(spelling, text) for text in texts)
-        is_typed = not said_in and not value.count
-        return data.fewest > 1 and said_in < data.fewest and not is_typed
-
-    return is_rare
 
 
 def _without_spans(dialogue: Dialogue) -> Dialogue:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from ...modeling.schema import Ontology, SchemaSource, Slot, Value
 from ...modeling.supervision import is_dontcare
 from ...modeling.value_labels import SlotLabels, label_key
 from ...modeling.values import LIST_SEPARATOR, value_key
+from ...modeling.words import split_words
 from ..data import TrainingData
 
 _MOST_CLASSES, _MOST_KNOWN, _MOST_SLOTS = 12, 1000, 1000
@@ -35,12 +36,9 @@ def infer_slots(dialogues: Sequence[Dialogue], schema: SchemaSource | None, map_
 
 
 def stored_slots(slots: list[dict[str, Any]], data: TrainingData, schema: SchemaSource | None) -> list[dict[str, Any]]:
-    """The slots as a checkpoint may hold them: with no sensitive value, and none that too few dialogues say.
-
-    A value that a person typed into the schema stays, since it is no customer's.
-    """
+    """The slots as a checkpoint may hold them: with no sensitive value, and none that too few dialogues say."""
     declared = Ontology.load(schema).slots if schema else []
-    typed = {(slot.name, label_key(value.text)) for slot in declared for value in slot.values if not value.count}
+    listed = {(slot.name, label_key(value.text)): value for slot in declared for value in slot.values}
     said_in: Counter[tuple[str, str]] = Counter()
     for dialogue in data.dialogues:
         said_in.update({(slot, label_key(value)) for slot, value in _labels(dialogue)})
@@ -50,13 +48,55 @@ def stored_slots(slots: list[dict[str, Any]], data: TrainingData, schema: Schema
         name = labels.slot.name
         if labels.slot.sensitive or name in data.sensitive:
             labels = _only(replace(labels, slot=replace(labels.slot, sensitive=True)), values=[])
-        elif data.fewest > 1:
+        else:
             keys = {value: (name, label_key(value)) for value in labels.values}
-            labels = _only(
-                labels, [value for value, key in keys.items() if key in typed or said_in[key] >= data.fewest]
-            )
+            kept = [value for value, key in keys.items() if _may_be_stored(listed.get(key), said_in[key], data)]
+            labels = _only(labels, kept)
         stored.append(labels.to_config())
     return stored
+
+
+def stored_variants(
+    stored: list[dict[str, Any]], declared: Mapping[str, Slot], data: TrainingData
+) -> list[dict[str, list[str]]]:
+    """For each of the `stored_slots`, the other spellings that the schema gives its values, where they may be held."""
+    listed = {(name, value_key(value.text)): value for name, slot in declared.items() for value in slot.values}
+    said_in = _dialogues_saying((variant for value in listed.values() for variant in value.variants), data.dialogues)
+    found = []
+    for fields in stored:
+        own = {}
+        for text in fields["values"]:
+            value = listed.get((fields["name"], value_key(text)), Value(text))
+            if kept := [variant for variant in value.variants if _may_be_stored(value, said_in[_words(variant)], data)]:
+                own[text] = kept
+        found.append(own)
+    return found
+
+
+def _may_be_stored(listed: Value | None, dialogues: int, data: TrainingData) -> bool:
+    """Of a spelling that so many `dialogues` say. A `listed` value with no count was typed in, and is no customer's."""
+    is_typed = listed is not None and not listed.count
+    return data.fewest <= 1 or is_typed or dialogues >= data.fewest
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(split_words(text.lower())[0])
+
+
+def _dialogues_saying(spellings: Iterable[str], dialogues: Sequence[Dialogue]) -> Counter[tuple[str, ...]]:
+    """For the `_words` of each spelling, in how many dialogues they stand in a row."""
+    phrases = set(filter(None, map(_words, spellings)))
+    lengths = defaultdict(set)  # of the phrases that begin with a word
+    for phrase in phrases:
+        lengths[phrase[0]].add(len(phrase))
+    counts: Counter[tuple[str, ...]] = Counter()
+    for dialogue in dialogues if phrases else ():
+        runs: set[tuple[str, ...]] = set()
+        for turn in dialogue.turns:
+            words = _words(turn.text)
+            runs.update(words[at : at + length] for at, word in enumerate(words) for length in lengths.get(word, ()))
+        counts.update(runs & phrases)
+    return counts
 
 
 def _only(labels: SlotLabels, values: list[str]) -> SlotLabels:
