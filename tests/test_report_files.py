@@ -12,7 +12,10 @@ from reports import page_data, written_findings, written_page
 
 import dialotope
 from benchmarks.speed.report import made_up
+from dialotope import Dialogue, Turn
+from dialotope.privacy.masker import Masker
 from dialotope.report import content
+from dialotope.report.screening import Screen
 from dialotope.report.spreadsheet import as_text, terms_csv
 
 
@@ -44,6 +47,12 @@ def test_what_was_said_for_a_sensitive_slot_is_not_in_the_page(written):
     html = written_page(*written)
     assert "••••••••••, got it" in html
     assert "opensesame" not in html
+
+
+def test_a_masked_id_gives_the_conversations_place_in_the_logs(written, tagger):
+    held = {number: Dialogue(name, [Turn("user", "hello")]) for number, name in ((7, "jo@example.com"), (2, "c2"))}
+    screened = Screen(written[1], Masker(tagger)).dialogues(held)
+    assert {number: dialogue.id for number, dialogue in screened.items()} == {7: "masked-8", 2: "c2"}
 
 
 def test_without_examples_nobody_is_quoted(written):

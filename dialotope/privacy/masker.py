@@ -156,6 +156,11 @@ def _may_be_name(word: str) -> bool:
     return len(word) > 4 and commonness(word) < _KNOWN_WORD
 
 
+def masked_id(index: int) -> str:
+    """An unsafe id gives way to the dialogue's position. A hash would not do: a phone number's is soon reversed."""
+    return f"masked-{index + 1}"
+
+
 def masked(
     dialogues: Iterable[Dialogue],
     details: Iterable[Details],
@@ -163,7 +168,6 @@ def masked(
     sensitive: Collection[str] = (),
     disguise_for: Callable[[Dialogue], Disguise] = lambda dialogue: bullets,
 ) -> Iterator[Dialogue]:
-    """An unsafe id gives way to the dialogue's position. A hash would not do: a phone number's is soon reversed."""
-    for position, (dialogue, own, is_safe) in enumerate(zip(dialogues, details, safe_ids), 1):
+    for index, (dialogue, own, is_safe) in enumerate(zip(dialogues, details, safe_ids)):
         turns = DialogueMask(dialogue, own, sensitive, disguise_for(dialogue)).turns()
-        yield replace(dialogue, id=dialogue.id if is_safe else f"masked-{position}", turns=turns)
+        yield replace(dialogue, id=dialogue.id if is_safe else masked_id(index), turns=turns)

@@ -8,7 +8,7 @@ from ..datasets_scripts.dialogue import Dialogue, Turn
 from ..ontology.findings import Findings
 from ..ontology.mentions import Mention
 from ..privacy.details import MASK
-from ..privacy.masker import Masker
+from ..privacy.masker import Masker, masked_id
 
 
 class Screen:
@@ -39,11 +39,13 @@ class Screen:
         return self.without_secrets(mention.question, mention.dialogue)
 
     def dialogues(self, dialogues: dict[int, Dialogue]) -> dict[int, Dialogue]:
+        """By their places in the corpus, which an id that was masked then gives."""
         masked = list(dialogues.values())
         if self._masker is not None and masked:
             masked = self._masker(masked)
         screened = {}
         for number, dialogue in zip(dialogues, masked):
             turns = [Turn(turn.speaker, self.without_secrets(turn.text, number)) for turn in dialogue.turns]
-            screened[number] = replace(dialogue, id=self.without_secrets(dialogue.id, number), turns=turns)
+            name = dialogue.id if dialogue.id == dialogues[number].id else masked_id(number)
+            screened[number] = replace(dialogue, id=self.without_secrets(name, number), turns=turns)
         return screened
