@@ -99,3 +99,20 @@ def test_a_full_scratch_folder_is_named(small_disk):
     dialogues = [Dialogue("a", [Turn("user", "x" * 20_000)])]
     with pytest.raises(OSError, match=r"a scratch file in .*: could not be written \(File too large\); TMPDIR"):
         small_disk(lambda: Corpus(dialogues))
+
+
+def test_a_whole_result_removes_what_is_left_of_the_last_unless_it_was_edited(tmp_path):
+    with staged(tmp_path, whole=True) as scratch:
+        for name in ("edited", "untouched"):
+            (scratch / name).write_text("first")
+    (tmp_path / "edited").write_text("mine")
+    with staged(tmp_path, whole=True) as scratch:
+        (scratch / "later").write_text("second")
+    assert {file.name: file.read_text() for file in tmp_path.glob("[!.]*")} == {"edited": "mine", "later": "second"}
+
+
+def test_an_export_says_where_it_kept_an_edited_file(cli, tmp_path):
+    export = ("export", EXAMPLE.with_name("party.json"), "--to", "sgd", "-o", tmp_path)
+    assert cli(*export) == (0, "", f"Wrote schema.json to {tmp_path}.\n")
+    (tmp_path / "schema.json").write_text("mine")
+    assert "schema.new.json" in cli(*export)[2] and (tmp_path / "schema.json").read_text() == "mine"

@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,6 +26,12 @@ def print_lines(records: Iterable[Any]) -> None:
 def say(message: str) -> None:
     _what_was_read.flush()
     _print(message)
+
+
+def say_written(names: Sequence[str], folder: str) -> None:
+    say(f"Wrote {', '.join(names)} to {folder}.")
+    if any(".new." in name for name in names):
+        say("Files that you edited were kept; their new versions have .new in their names.")
 
 
 def _print(message: str) -> None:

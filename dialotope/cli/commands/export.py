@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...runtime.outputs import check_folder, staged
+from ..printing import say_written
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,6 +26,8 @@ def run(args: Namespace) -> None:
         return
     files = exported(ontology, args.to)
     check_folder(Path(args.output), files, [args.ontology])
-    with staged(Path(args.output), keep_edited=files) as scratch:
+    written: list[str] = []
+    with staged(Path(args.output), keep_edited=files, written=written) as scratch:
         for name, text in files.items():
             (scratch / name).write_text(text, encoding="utf-8")
+    say_written(written, args.output)

@@ -8,7 +8,7 @@ from ...privacy.details import WHAT_IS_MASKED
 from ...runtime.processes import is_main
 from ..flags import add_device, add_output, add_tagger_flags
 from ..inputs import add_inputs, reading
-from ..printing import printable, say
+from ..printing import printable, say, say_written
 
 _TERMS, _INTENTS = 15, 10  # that are printed
 
@@ -60,6 +60,4 @@ def run(args: Namespace) -> None:
         sys.stdout.flush()
     found = f"{len(result.terms):,} terms in {len(slots):,} slots, and {len(intents):,} intents"
     say(f"{found}, from {result.user_turns:,} user turns.")
-    say(f"Wrote {', '.join(result.files)} to {args.output}.")
-    if any(".new." in name for name in result.files):
-        say("Files that you edited were kept; their new versions have .new in their names.")
+    say_written(result.files, args.output)
