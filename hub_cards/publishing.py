@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import tempfile
+from collections.abc import Container
 from pathlib import Path
 
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
@@ -52,10 +54,10 @@ def _is_table(name: str) -> bool:
     return name.endswith(".parquet") and Path(name).parent.name in ("tda", "tda_words", "mlm", "cpm", "dialogues")
 
 
-def _card(folder: Path, as_written: str, for_hub: str) -> Path | bytes:
+def _card(folder: Path, as_written: Container[str], for_hub: str) -> Path | bytes:
     """The card with the repo's id in its snippet, unless its owner has edited it."""
     card = folder / "README.md"
-    return card if card.is_file() and card.read_text(encoding="utf-8") != as_written else for_hub.encode()
+    return card if card.is_file() and card.read_text(encoding="utf-8") not in as_written else for_hub.encode()
 
 
 def _model_files(folder: Path, repo_id: str, scratch: Path) -> Files:
@@ -63,14 +65,16 @@ def _model_files(folder: Path, repo_id: str, scratch: Path) -> Files:
     if not str(config.get("model_type")).startswith("dialotope-"):
         raise ValueError(f"{folder} is not a Dialotope model")
     record = json.loads((folder / RECORD_FILE).read_bytes()) if (folder / RECORD_FILE).is_file() else None
-    card = _card(folder, model_card(config, record), model_card(config, record, repo_id))
+    as_written = [model_card(config, record, name) for name in (".", folder.name)]  # a shipped model's has its name
+    card = _card(folder, as_written, model_card(config | {"base_checksum": None}, record, repo_id))
     if config.get("base_checksum"):
         from ..modeling.auto import TASKS
 
         classes = {model.config_class.model_type: model for model, _ in TASKS.values()}
         classes[config["model_type"]].from_pretrained(folder).save_pretrained(scratch)
+        if record:
+            shutil.copy(folder / RECORD_FILE, scratch)
         folder = scratch
-        card = model_card(config | {"base_checksum": None}, record, repo_id).encode()
     return {**{file.name: file for pattern in model_files() for file in folder.glob(pattern)}, "README.md": card}
 
 
@@ -84,7 +88,7 @@ def _dataset_files(folder: Path, repo_id: str, scratch: Path) -> Files:
         names.append("polytope.safetensors")
     return {
         **{name: folder / name for name in names},
-        "README.md": _card(folder, dataset_card(info), dataset_card(info, repo_id)),
+        "README.md": _card(folder, [dataset_card(info)], dataset_card(info, repo_id)),
     }
 
 

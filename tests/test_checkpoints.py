@@ -2,6 +2,7 @@ import json
 import shutil
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ import transformers
 from conftest import EXAMPLE, ROOT, python
 
 import dialotope
+from dialotope.hub_cards import publishing
 from dialotope.hub_cards.cards import model_card
 from dialotope.modeling.delta import compress, expand
 
@@ -41,6 +43,28 @@ def test_a_damaged_checkpoint_gets_one_message(cli, tracker_folder, logs, tmp_pa
     damage(shutil.copytree(tracker_folder, tmp_path / "model") / name)
     status, out, err = cli("track", logs, "--model", tmp_path / "model")
     assert (status, out, err.count("\n")) == (1, "", 1) and str(tmp_path / "model") in err
+
+
+def test_a_compact_checkpoint_refuses_another_encoder(tmp_path):
+    config = shutil.copytree(dialotope.locate("multiwoz"), tmp_path / "model") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"base_checksum": "0" * 16}))
+    with pytest.raises(OSError, match="not the encoder that this model was tuned from"):
+        dialotope.CpmBertForStateTracking.from_pretrained(tmp_path / "model")
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_compact_checkpoint_goes_up_whole_with_its_owners_card(is_edited, monkeypatch, tmp_path):
+    folder = shutil.copytree(dialotope.locate("multiwoz"), tmp_path / "multiwoz")
+    if is_edited:
+        (folder / "README.md").write_text("My own words")
+    api = mock.Mock(**{"list_repo_files.return_value": []})
+    monkeypatch.setattr(publishing, "HfApi", lambda: api)
+    monkeypatch.setattr(publishing, "created_repo", lambda name, *_: mock.Mock(repo_id=name))
+    monkeypatch.setattr(publishing, "CommitOperationAdd", lambda name, content: (name, content))
+    dialotope.push(folder, "me/model")
+    files = dict(api.create_commit.call_args.args[1])
+    assert files.keys() >= {"model.safetensors", "training.json"} and "delta.safetensors" not in files
+    assert files["README.md"] == folder / "README.md" if is_edited else b"me/model" in files["README.md"]
 
 
 def test_the_wrong_kind_and_a_newer_format_are_refused(cli, tracker_folder, logs, tmp_path):
