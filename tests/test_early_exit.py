@@ -1,4 +1,5 @@
 import math
+from unittest import mock
 
 import pytest
 import torch
@@ -51,6 +52,16 @@ def test_only_sure_rows_take_an_exits_tags_whatever_their_batch(model, with_stat
         torch.testing.assert_close(output.logits[row, : len(expected)], expected, atol=1e-3, rtol=0)
     if with_states:
         torch.testing.assert_close(output.word_states, model(**inputs, output_word_states=True).word_states)
+
+
+def test_a_plain_turn_leaves_the_shipped_tagger_early_unless_that_is_turned_off(tagger):
+    def layers_run(pipe):
+        with mock.patch.object(PieceStates, "after", autospec=True, side_effect=PieceStates.after) as layers:
+            assert pipe("Thank you, that is all.") == []
+        return layers.call_count
+
+    assert layers_run(tagger) < 3
+    assert layers_run(dialotope.pipeline("term-extraction", tagger.model, early_exit=False)) == 6
 
 
 def test_exits_learn_and_must_lie_inside_the_encoder(model, encoder):

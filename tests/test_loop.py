@@ -1,4 +1,6 @@
 import pickle
+import random
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -7,9 +9,12 @@ from hypothesis import strategies as st
 
 import dialotope
 from dialotope.modeling.cpm_attention import number_utterances, word_attention
+from dialotope.modeling.processing_tagger import text_row
 from dialotope.training.batches import Sampler, StepBatches
 from dialotope.training.hardware import choose_precision
+from dialotope.training.loop import Job, fit
 from dialotope.training.settings import Settings
+from dialotope.training.tagger.augmentation import Augmenter
 
 
 def indices(rows, _):
@@ -30,6 +35,54 @@ def test_an_epoch_takes_each_sampled_row_once_and_the_processes_share_it(count, 
     for at, step in enumerate(steps):
         first, second = (pickle.loads(share)[at]["rows"].tolist() for share in sent)
         assert first and second and set(first + second) == set(step.rows)
+
+
+def test_a_row_is_drawn_in_proportion_to_its_weight():
+    sampler = Sampler([{}] * 2000, [1.0, 4.0] * 1000, len, Settings(examples_per_epoch=100, batch_size=10))
+    heavy = [row % 2 for epoch in range(10) for step in sampler.epoch(epoch) for row in step.rows]
+    assert sum(heavy) / len(heavy) == pytest.approx(0.8, abs=0.04)
+
+
+class Climber(torch.nn.Module):
+    """Its one weight rises at every step, so its value tells which steps it comes from."""
+
+    processor = SimpleNamespace(collate=lambda rows: {})
+
+    def __init__(self):
+        super().__init__()
+        self.height = torch.nn.Parameter(torch.zeros(()))
+        self.before_each_step = []
+
+    def forward(self):
+        if self.training:
+            self.before_each_step.append(self.height.item())
+        return SimpleNamespace(loss=-self.height)
+
+
+def test_training_ends_with_the_moving_average_of_its_best_epoch(tmp_path):
+    model, scores = Climber(), iter([0.1, 0.9, 0.2])
+    job = Job(model, [{}] * 20, [1.0] * 20, len, lambda rows, rng: {}, [{}], lambda: {"score": next(scores)})
+    record = fit(job, Settings(epochs=3, batch_size=1, averaging=0.1, precision="no"), tmp_path / "resume")
+    average = 0.0
+    for steps, height in enumerate(model.before_each_step[1:41], 1):
+        average += (height - average) / min(max(1, steps / 4), 0.1 * 60)
+    assert record["best_epoch"] == 2 and model.height.item() == pytest.approx(average, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, {"a train to Ely"}),
+        ({"swap": 0.5}, {"a train to Ely", "a train to Kings Lynn"}),
+        ({"chat_noise": 1.0}, {"a train to Ely", "a train to ely", "A TRAIN TO ELY", "A Train To Ely"}),
+    ],
+)
+def test_augmentation_varies_a_row_and_its_term_stays_labelled(settings, expected):
+    rows = [text_row(f"a train to {town}", [(11, 11 + len(town), "to")]) for town in ("Ely", "Kings Lynn")]
+    augment = Augmenter(rows, [], Settings(swap=0, invent=0, chat_noise=0).updated(**settings))
+    varied = [augment(rows[0], random.Random(seed)) for seed in range(300)]
+    assert {" ".join(row["words"]) for row in varied if row["words"][1].lower() == "train"} == expected
+    assert all(row["labels"] == [0, 0, 0, 1, 2][: len(row["words"])] for row in varied)
 
 
 def test_a_gpu_that_only_emulates_bf16_trains_in_float32(monkeypatch):

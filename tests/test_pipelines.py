@@ -6,6 +6,7 @@ import re
 import datasets
 import pytest
 from conftest import EXAMPLE, ROOT, python, toy_dialogues
+from scipy.special import expit, logit
 from transformers.pipelines.pt_utils import KeyDataset
 
 import dialotope
@@ -52,6 +53,16 @@ def test_unknown_and_impossible_arguments_are_refused(case):
             use(batch_size=0)
     with pytest.raises(TypeError, match="'precision' cannot change"):
         dialotope.pipeline(pipe.task, pipe, precision="float32")
+
+
+def test_a_trackers_scores_follow_its_calibration(tracker, monkeypatch):
+    def scores(calibration):
+        monkeypatch.setattr(tracker.model.config, "calibration", calibration)
+        (readings,) = dialotope.pipeline("state-tracking", tracker.model).readings(DIALOGUES[:1])
+        return list(readings[-1].scores.values())
+
+    damped = scores([0.2, 0.0])
+    assert damped and scores([0.4, -1.0]) == pytest.approx(expit(2 * logit(damped) - 1), abs=0.005)
 
 
 class Terminal(io.StringIO):

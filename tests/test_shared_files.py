@@ -4,6 +4,7 @@ import json
 import random
 import re
 import string
+from unittest import mock
 
 import pyarrow.parquet
 import pytest
@@ -94,6 +95,20 @@ def test_no_secret_reaches_a_shared_file(seed, cli, quick, encoder, small_topolo
     slots = json.loads((shared / "tracker" / "config.json").read_text())["slots"]
     assert {value for slot in slots for value in slot["values"]} == {*FLOWERS, *DAYS}
     assert sum(slot.get("sensitive", False) for slot in slots) >= 7
+
+
+def test_training_reads_stand_ins_for_every_detail(monkeypatch, tmp_path):
+    dialogues, secrets = planted(1, 12)
+    for dialogue in dialogues:
+        dialogue.turns[0].state = {}
+    logs = write_jsonl(tmp_path / "logs.jsonl", [dialogue.to_json() for dialogue in dialogues])
+    monkeypatch.setattr("dialotope.training.run.run_training", run := mock.Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        dialotope.train("tracker", logs, tmp_path / "tracker")
+    data = run.call_args.args[1]
+    seen = [turn.text for dialogue in (*data.dialogues, *data.validation) for turn in dialogue.turns]
+    assert sorted(map(len, seen)) == sorted(len(turn.text) for dialogue in dialogues for turn in dialogue.turns)
+    assert [secret for secret in ("•", *secrets) if secret.lower() in " ".join(seen).lower()] == []
 
 
 def pin_chats(seed, count):

@@ -123,6 +123,11 @@ def test_the_shipped_tagger_holds_up_in_domains_that_it_never_saw(tagger, form, 
     assert dialotope.evaluate_terms(form(made_up(8, unseen=True)), tagger)["f1"] > floor
 
 
+def test_the_shipped_taggers_scores_end_at_their_ceiling(tagger):
+    scores = [term["score"] for terms in tagger(["a train to Ely on Friday", "in London at 5 pm"]) for term in terms]
+    assert 0.7 < max(scores) < 0.9
+
+
 def test_asking_for_states_changes_no_term(tagger):
     texts = [turn.text for dialogue in made_up(2, unseen=True) for _, turn in dialogue.user_turns()]
     with_states = tagger.terms(tagger.encode(texts, "balanced"), "balanced")
@@ -171,7 +176,7 @@ def test_eight_bits_stay_close_to_float32(monkeypatch, vnni):
     fast, exact = (
         dialotope.pipeline("term-extraction", precision=precision)(text) for precision in ("int8", "float32")
     )
-    assert said(fast) == said(exact) != []
+    assert said(fast) == said(exact) != [] and fast != exact
     assert [term["score"] for term in fast] == pytest.approx([term["score"] for term in exact], abs=0.02)
 
 
