@@ -26,7 +26,9 @@ class TrackRequest(Message):
     saved: str | None = Field(None, description="`saved` of the last answer. Without it, a conversation begins.")
     set: dict[str, Any] = Field({}, description="Values to give to slots before the turns are read; null clears one.")
     turns: list[NewTurn] = Field([], max_length=MOST_TURNS, description="All that was said since the last request.")
-    now: str | None = Field(None, description=f"From which relative dates count; by default the server's. {_TIME}.")
+    now: str | None = Field(
+        None, description=f"From which relative dates count; by default that of `saved`, or the server's. {_TIME}."
+    )
 
 
 class TrackAnswer(Message):
