@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -86,7 +86,8 @@ class MlmScorer:
 
     def score(self, occurrences: Sequence[Occurrence]) -> NDArray[np.float32]:
         """1 − p for each occurrence. The vocabulary head runs only at the masks."""
-        rows = [self._masked(text, index) for text, index in occurrences]
+        split = cache(split_words)  # a long text has many occurrences
+        rows = [self._masked(*self._context(text, *split(text), index)) for text, index in occurrences]
         batches = equal_batches(((len(row.ids), None) for row in rows), self.device)
         model = self._model
         scores = np.empty(len(rows), np.float32)
@@ -106,8 +107,7 @@ class MlmScorer:
             run_batches(fill, batches, self.device)
         return scores
 
-    def _masked(self, text: str, index: int) -> _Masked:
-        context, start, end = self._context(text, index)
+    def _masked(self, context: str, start: int, end: int) -> _Masked:
         encoding = self._tokenizer.backend_tokenizer.encode(context)
         ids = encoding.ids
         hidden = [first < end and start < last for first, last in encoding.offsets]
@@ -119,9 +119,8 @@ class MlmScorer:
         kept = [0, *range(first, first + limit), len(ids) - 1]
         return _Masked([ids[at] for at in kept], [hidden[at] for at in kept])
 
-    def _context(self, text: str, index: int) -> tuple[str, int, int]:
+    def _context(self, text: str, words: list[str], offsets: list[tuple[int, int]], index: int) -> tuple[str, int, int]:
         """The text that the model reads around a word, and the word's start and end in it."""
-        words, offsets = split_words(text)
         first = max(index - _REACH, 0)
         last = min(index + _REACH, len(words) - 1)
         if self.normalise:

@@ -1,11 +1,9 @@
 """The `term-extraction` pipeline: raw text in, terms at exact offsets out."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from .pipeline_base import WholeBatchPipeline
 from .processing_tagger import TaggerProcessor, text_row
 from .spans import Spans, calibrated, likely_spans, tagged_spans
 from .term_edges import mend_edges
+from .words import words_touched
 
 Term = dict[str, Any]
 _CHUNK_CHARACTERS = 400_000
@@ -51,9 +50,8 @@ class Tagged:
 
     def vector(self, text: str, start: int, end: int) -> NDArray[np.float32]:
         """The mean of the encoder's states over the words that these characters of a text touch."""
-        offsets = self.rows[self.numbers[text]]["offsets"]
-        first, last = bisect_right(offsets, start, key=itemgetter(1)), bisect_left(offsets, end, key=itemgetter(0))
-        return self.word_states(text)[first:last].sum(0) / max(last - first, 1)
+        words = words_touched(self.rows[self.numbers[text]]["offsets"], start, end)
+        return self.word_states(text)[words.start : words.stop].sum(0) / max(len(words), 1)
 
     def spans(self, branch: str, least: float | None) -> Spans:
         at = self.branches.index(branch)

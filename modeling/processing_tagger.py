@@ -16,7 +16,7 @@ from .checkpoint import DialotopeProcessor
 from .configuration_tagger import TOPOLOGICAL, TopologicalTaggerConfig
 from .mlm_score import MlmScorer
 from .topology import SHAPES, Features, WordTopology
-from .words import Pieces, length_mask, padded, split_words
+from .words import Pieces, length_mask, padded, split_words, words_touched
 
 WORD_SHAPES = 12
 _CACHED_TYPES = 25_000  # 12 kB each
@@ -45,7 +45,7 @@ def text_row(text: str, spans: Iterable[Sequence[Any]] | None = None) -> dict[st
         row["labels"] = [0] * len(words)
         row["slots"] = [""] * len(words)
         for start, end, slot in spans:
-            covered = [index for index, (first, last) in enumerate(offsets) if first < end and start < last]
+            covered = words_touched(offsets, start, end)
             for index in covered:
                 row["labels"][index] = 1 if index == covered[0] else 2
                 row["slots"][index] = slot

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +25,11 @@ def split_words(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     """The words of a text, and the start and end of each."""
     offsets = [match.span() for match in _WORD.finditer(text)]
     return [text[start:end] for start, end in offsets], offsets
+
+
+def words_touched(offsets: Sequence[tuple[int, int]], start: int, end: int) -> range:
+    """The words that have any of the characters from `start` up to `end`."""
+    return range(bisect_right(offsets, start, key=itemgetter(1)), bisect_left(offsets, end, key=itemgetter(0)))
 
 
 def word_runs(value: str, words: Sequence[str]) -> list[tuple[int, int]]:

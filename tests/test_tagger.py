@@ -12,6 +12,7 @@ import dialotope
 from benchmarks.accuracy.models import as_chat
 from dialotope import TopologicalTagger
 from dialotope.modeling.modeling_tagger import tag_marginals
+from dialotope.modeling.processing_tagger import text_row
 from dialotope.modeling.spans import likely_spans, tagged_spans
 from recipes.made_up import made_up
 
@@ -155,6 +156,13 @@ def test_any_text_gives_exact_terms_that_do_not_overlap(tagger, text):
     terms = tagger(text)
     assert all(term["text"] == text[term["start"] : term["end"]] and 0 <= term["score"] <= 1 for term in terms)
     assert all(a["end"] <= b["start"] for a, b in itertools.pairwise(terms))
+
+
+@given(st.text("ab ,", max_size=12), st.integers(0, 12), st.integers(1, 12))
+def test_a_span_labels_each_word_that_it_touches(text, start, length):
+    row = text_row(text, [(start, start + length, "x")])
+    touched = [bool(set(range(*word)) & set(range(start, start + length))) for word in row["offsets"]]
+    assert [label > 0 for label in row["labels"]] == touched and row["labels"].count(1) == any(touched)
 
 
 def test_only_recall_mode_pays_for_topology_and_it_finds_more():
