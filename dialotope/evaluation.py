@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from .datasets_scripts.dialogue import Dialogue, InputError
 from .datasets_scripts.features.store import open_features
@@ -152,16 +153,15 @@ def _printed_intents(corpus: Corpus, predictions: Predictions) -> list[str | Non
     name, intents = _name(predictions), {}
     for number, line in _numbered_lines(predictions):
         record = line.to_json() | {"intent": line.intent} if isinstance(line, Dialogue) else line
-        if not isinstance(record, dict) or "id" not in record or not isinstance(record.get("intent", 0), str | None):
+        has_fields = isinstance(record, dict) and record.keys() >= {"id", "intent"}
+        if not has_fields or not isinstance(record["intent"], str | None):
             raise InputError(f'{name}, line {number}: expected "id" and "intent", as `label` prints them')
         if (key := (record.get("split"), str(record["id"]))) in intents:
             raise InputError(f"{name}, line {number}: a second line for dialogue {key[1]!r}")
         intents[key] = record["intent"]
     found = []
     for dialogue in corpus:
-        keys = [
-            (split, id_) for split in (dialogue.split, None) for id_ in (f"{dialogue.split}/{dialogue.id}", dialogue.id)
-        ]
+        keys = product((dialogue.split, None), (f"{dialogue.split}/{dialogue.id}", dialogue.id))
         known = [intents[key] for key in keys if key in intents]
         if dialogue.intent and not known:
             raise InputError(f"{name}: no line for dialogue {dialogue.id!r}; is it from this input and split?")
@@ -169,8 +169,10 @@ def _printed_intents(corpus: Corpus, predictions: Predictions) -> list[str | Non
     return found
 
 
-def _is_ontology(path: str | os.PathLike[str]) -> bool:
-    return Path(path).is_dir() or Path(path).suffix == ".json"
+def _is_ontology_file(predictions: Predictions) -> TypeGuard[str | os.PathLike[str]]:
+    if not isinstance(predictions, str | os.PathLike):
+        return False
+    return Path(predictions).is_dir() or Path(predictions).suffix == ".json"
 
 
 @on_its_device
@@ -197,9 +199,7 @@ def evaluate_intents(
 
     if predictions is None:
         found = extract(corpus, model=model).intents
-    elif isinstance(predictions, Ontology) or (
-        isinstance(predictions, str | os.PathLike) and _is_ontology(predictions)
-    ):
+    elif isinstance(predictions, Ontology) or _is_ontology_file(predictions):
         found = [dialogue.intent for dialogue in label(corpus, predictions, model)]
     else:
         found = _printed_intents(corpus, predictions)

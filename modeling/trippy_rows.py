@@ -52,9 +52,8 @@ class TripPyRows:
                 edges[origin + end - 1] |= WORD_END
         slot_ids = [0] * len(ids)
         for name, value in reversed(memory.state.items()) if self.config.state_in_input else ():
-            shown = list(chain.from_iterable(self.pieces(split_words(value)[0])))[
-                : min(_VALUE_PIECES, self._limit - len(ids))
-            ]
+            value_ids = list(chain.from_iterable(self.pieces(split_words(value)[0])))
+            shown = value_ids[: min(_VALUE_PIECES, self._limit - len(ids))]
             ids += shown
             segments += [STATE_NEW if name in memory.changed else STATE] * len(shown)
             slot_ids += [self.index[name] + 1] * len(shown)

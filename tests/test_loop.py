@@ -15,6 +15,7 @@ from dialotope.training.hardware import choose_precision
 from dialotope.training.loop import Job, fit
 from dialotope.training.settings import Settings
 from dialotope.training.tagger.augmentation import Augmenter
+from dialotope.training.tracker.job import TrackerTraining
 
 
 def indices(rows, _):
@@ -101,6 +102,17 @@ def test_the_polytopes_gates_learn_at_the_rate_of_new_weights(logs, encoder, tmp
         for gate in (after.query_gate, after.key_gate):
             assert min(gate.v.abs().max(), gate.v_a.abs().max()) > 5e-3
         torch.testing.assert_close(after.query.weight, before.query.weight, atol=1e-7, rtol=0)
+
+
+def test_a_trackers_bias_moves_for_as_long_as_slot_f1_gains(logs, quick, tmp_path, monkeypatch):
+    def score(training):
+        bias = training.model.config.action_bias
+        return {"slot_f1": -abs(bias.get("none", 0) + 1.1) - bias.get("inform", 0)}
+
+    monkeypatch.setattr(TrackerTraining, "_score", score)
+    brief = {"epochs": 1, "examples_per_epoch": 8, "variants": 0, "cpm_coefficients": False, "cpm_attention": False}
+    model = dialotope.train("tracker", logs, tmp_path, mask=False, **brief, **quick)
+    assert model.config.action_bias == {"none": -1.0, "inform": 0.0, "dontcare": 0.0}
 
 
 def test_word_attention_stays_within_each_utterance():

@@ -74,8 +74,12 @@ class Logs:
         """A date or a time for each user turn, with its kind."""
         rng = random.Random(0)
         forms = [("%B %d", "date"), ("%d %b %Y", "date"), ("%A", "date"), ("%H:%M", "time"), ("%I.%M %p", "time")]
-        moments = (datetime.fromtimestamp(_NOW.timestamp() + rng.randrange(10**8)) for _ in self.user_texts)
-        return [(moment.strftime(form), kind) for moment, (form, kind) in ((m, rng.choice(forms)) for m in moments)]
+        found = []
+        for _ in self.user_texts:
+            moment = datetime.fromtimestamp(_NOW.timestamp() + rng.randrange(10**8))
+            form, kind = rng.choice(forms)
+            found.append((moment.strftime(form), kind))
+        return found
 
 
 class Workload(NamedTuple):

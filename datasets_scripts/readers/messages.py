@@ -117,7 +117,7 @@ class MessageReader:
     def _begin(self, key: str, row: Row, is_said: bool) -> Run:
         layout, basis = self.layout, self.layout.grouping.basis
         if not key and basis != "list" and is_said:
-            raise InputError("the message has no conversation id")
+            raise InputError("the message has no conversation id; give it on every row, and merge no cells")
         return Run(
             key,
             parent=layout.grouping.parent(row) if basis == "replies" else "",

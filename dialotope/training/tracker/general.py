@@ -17,7 +17,7 @@ from ..data import TrainingData
 from ..settings import MINILM, Settings
 from ..weights import adopt
 from .lessons import LazyRows, RowMaker, steps_of
-from .plan import Plan, new_tracker, user_turns, variants_of
+from .plan import MISTAKES, Plan, new_tracker, user_turns, variants_of
 from .slots import stored_slots, stored_variants
 
 _BIASES = {"keep": (-0.7, -1.4)}
@@ -73,7 +73,7 @@ def plan_general(
     if chosen_device().type == "cuda":
         budget = max(budget, 3 * turns)
     copies = min(_ROWS_FOR_EACH_TURN, budget // turns) if settings.variants is None else settings.variants
-    mistakes = 0.15 if settings.mistakes is None else settings.mistakes
+    mistakes = MISTAKES if settings.mistakes is None else settings.mistakes
     vary = variants_of(labelled, processor, mistakes, settings.seed)
     varied = [_without_spans(vary.with_other_values(dialogue)) for dialogue in data.dialogues * copies]
 

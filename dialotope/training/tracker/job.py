@@ -24,15 +24,12 @@ _OF_THE_POLYTOPE = {"cpm_coefficients", "cpm_attention", "rank"}
 
 def score_states(predictions: Sequence[Sequence[Any]], dialogues: Sequence[Dialogue]) -> dict[str, Any]:
     """Scores the user turns that have a gold state."""
-    pairs = [
-        [
-            (state, turn.state)
-            for state, (_, turn) in zip(states, dialogue.user_turns(), strict=True)
-            if turn.state is not None
-        ]
-        for states, dialogue in zip(predictions, dialogues, strict=True)
-    ]
-    return joint_goal_accuracy(*([[pair[side] for pair in found] for found in pairs] for side in (0, 1)))
+    guesses, golds = [], []
+    for states, dialogue in zip(predictions, dialogues, strict=True):
+        labels = [turn.state for _, turn in dialogue.user_turns()]
+        guesses.append([state for state, label in zip(states, labels, strict=True) if label is not None])
+        golds.append([label for label in labels if label is not None])
+    return joint_goal_accuracy(guesses, golds)
 
 
 def _heads(data: TrainingData, settings: Settings) -> str:
@@ -66,11 +63,16 @@ class TrackerTraining:
 
     def finish(self) -> dict[str, float]:
         """Raises one action's bias after another for as long as slot F1, which is steadier than JGA, gains."""
-        best, bias = self._score(), self.model.config.action_bias
-        for action, values in self._biases.items() if self.settings.calibrate else ():
+        best = self._score()
+        if not self.settings.calibrate:
+            return best
+        bias = self.model.config.action_bias
+        for action, values in self._biases.items():
             for value in values:
-                before, bias[action] = bias.get(action, 0.0), value
-                if (scores := self._score())["slot_f1"] <= best["slot_f1"]:
+                before = bias.get(action, 0.0)
+                bias[action] = value
+                scores = self._score()
+                if scores["slot_f1"] <= best["slot_f1"]:
                     bias[action] = before
                     break
                 best = scores

@@ -20,6 +20,7 @@ from ..word_dropout import hide_pieces
 from .variants import DialogueVariants
 
 SMALL = 25_000  # user turns; less data gets a warm start, made-up variants and mistakes to repair
+MISTAKES = 0.15  # the share of turns that then start from a state with one
 
 
 class Plan(NamedTuple):

@@ -10,7 +10,7 @@ from ...modeling.polytope import ConvexPolytope
 from ..data import TrainingData
 from ..settings import MINILM, Settings
 from ..weights import adopt
-from .plan import SMALL, Plan, new_tracker, user_turns, variants_of
+from .plan import MISTAKES, SMALL, Plan, new_tracker, user_turns, variants_of
 from .slots import stored_slots
 
 _BIASES = {"none": (-0.5, -1.0, -1.5, -2.0), "inform": (0.5, 1.0, 1.5, 2.0), "dontcare": (0.5, 1.0, 1.5, 2.0)}
@@ -32,7 +32,9 @@ def plan_trippy(
     model = new_tracker(settings.encoder, config, data, settings.seed, polytope)
     turns, processor = user_turns(data), model.processor
     copies = min(8, SMALL // turns) if settings.variants is None else settings.variants
-    mistakes = 0.15 * (turns < SMALL) if settings.mistakes is None else settings.mistakes
+    mistakes = settings.mistakes
+    if mistakes is None:
+        mistakes = MISTAKES if turns < SMALL else 0.0
     vary = variants_of(labelled, processor, mistakes, settings.seed)
     dialogues = data.dialogues + [vary.with_other_values(dialogue) for dialogue in data.dialogues * copies]
     rows = [row for d in dialogues for row in processor.examples(d.to_json()["turns"], vary.with_mistake)]
