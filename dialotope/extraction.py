@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .ontology.mentions import MentionFinder
 
 FILES = ("terms.csv", "ontology.json", "report.html")
+_NEVER_EDITED = ("terms.csv", "report.html")  # an ontology.json that is not ours is kept as an edit, and is no obstacle
 _CHUNK = 300_000  # characters at a time; their mentions' contexts take far more memory than their text
 
 
@@ -82,7 +83,7 @@ def extract(
     """
     check_model(model)
     if folder is not None:
-        check_folder(Path(folder), FILES[::2], _paths(inputs))
+        check_folder(Path(folder), _NEVER_EDITED, _paths(inputs))
     corpus = as_corpus(inputs, split, options)
 
     from .report.page import report_html

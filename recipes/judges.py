@@ -14,7 +14,7 @@ from dialotope.datasets_scripts.labels import split_slot, turn_terms
 from dialotope.metrics.term_match.term_scores import term_key
 from dialotope.ontology.evidence import Facts, Groups, Labels, counted, member_evidence, numbered, pair_evidence
 from dialotope.ontology.grouping import first_groups, merging
-from dialotope.ontology.induction import merged_values
+from dialotope.ontology.induction import usual_spellings
 from dialotope.ontology.judges import Judge, Judges
 from dialotope.ontology.mentions import Mention
 
@@ -68,7 +68,8 @@ def lessons(dialogues: Sequence[Dialogue], mentions: Sequence[Mention], vectors:
         chosen += [sample(homes[topics == domain], size) for size in (_SIZES[0], _SIZES[-1])]
     for rows in (np.flatnonzero(np.isin(homes, kept)) for kept in chosen):
         own = [mentions[row] for row in rows.tolist()]
-        yield Lesson(vectors[rows], Facts(own, merged_values(own)[1]), slots[rows], listed[rows])
+        spelt = usual_spellings(own)
+        yield Lesson(vectors[rows], Facts(own, [spelt[mention.value] for mention in own]), slots[rows], listed[rows])
 
 
 def _tallies(lesson: Lesson, labels: Labels) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Gathers slots into domains by their topics, and names each domain by what its dialogues are about."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 
@@ -14,13 +13,14 @@ from ..modeling.kinds import value_kind
 from .clues import Shares, common_nouns
 from .english import TOO_GENERAL, lemmas, words
 from .evidence import Facts
+from .findings import Request
 from .grouping import tree
 from .mentions import Mention
-from .phrases import asking, can_be_noun, phrases, singular
+from .phrases import asking, singular
 from .requests import LONGEST, Opening
 from .sentences import SentenceEncoder
 from .similarity import views
-from .slots import Draft
+from .slots import Draft, words_of_values
 from .stand_ins import Values, general
 
 _ONE_DOMAIN = (0.28, 0.7)  # the least mean similarity of topics within a domain, from scant evidence to ample
@@ -32,7 +32,6 @@ _OF_ANY_DOMAIN = frozenset(
     "person people budget price cost amount place location city town area hour minute id star reservation "
     "booking rating size".split()
 )
-_PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 _MANY = 0.3  # the share of a domain's requests from which a noun is its topic
 _ONE_TASK = 12  # turns after a request; later ones may be about something else
 _TOO_RARE = 0.1  # the share of its texts that must have a noun, if it is to name a domain
@@ -72,29 +71,21 @@ def _values_by_turn(members: list[Draft], dialogues: Container[int]) -> dict[tup
     return found
 
 
-def _subjects(request: str) -> set[str]:
-    """Each phrase's last common noun that can be a topic: the flat of "a two-bedroom flat"."""
-    found = set()
-    for phrase in phrases(_PROPER_NAME.sub("", request), commands=True):
-        nouns = [singular(word) for word in phrase.words if can_be_noun(word)]
-        found.update(list(filter(_can_be_topic, nouns))[-1:])
-    return found
-
-
-def _requested(mentions: Sequence[Mention], openings: Sequence[Opening | None]) -> Shares:
-    """What many of these mentions' requests are about, even where a value says it."""
+def _requested(mentions: Sequence[Mention], requests: Sequence[Request]) -> Shares:
+    """The objects of the intents that many of these mentions serve: the van of `hire_van`."""
     counts: Counter[str] = Counter()
     for mention in mentions:
-        opening = openings[mention.dialogue]
-        if opening and mention.turn - opening.turn <= _ONE_TASK:
-            counts.update(sorted(_subjects(opening.text)))
-    return {noun: count / len(mentions) for noun, count in counts.items() if count >= _MANY * len(mentions)}
+        turn, intent, _ = requests[mention.dialogue]
+        if intent and turn is not None and mention.turn - turn <= _ONE_TASK:
+            counts[singular(intent.rpartition("_")[2])] += 1
+    often = {noun: count / len(mentions) for noun, count in counts.items() if count >= _MANY * len(mentions)}
+    return {noun: share for noun, share in often.items() if noun not in TOO_GENERAL}
 
 
 class _Talk:
     """A sample of what is said in a domain: the requests, the turns that have its values, and their questions."""
 
-    def __init__(self, members: list[Draft], openings: Sequence[Opening | None]) -> None:
+    def __init__(self, members: list[Draft], openings: Sequence[Opening | None], requests: Sequence[Request]) -> None:
         step = sum(len(own.mentions) for own in members) // _READ + 1
         sample = [mention for own in members for mention in own.mentions[::step]]
         values = _values_by_turn(members, {mention.dialogue for mention in sample})
@@ -111,8 +102,10 @@ class _Talk:
         for texts, weight in ((self.requests, 0.6), (self.turns, 0.4), (self.questions, 0.3)):
             for noun, share in common_nouns(texts).items():
                 self.nouns[noun] += weight * share
-        details = {own.name.noun for own in _of_common_things(members)[1:]}  # the milk in a coffee
-        self.topics = {noun: share for noun, share in _requested(sample, openings).items() if noun not in details}
+        # One intent may serve two domains, as booking does tables and rooms.
+        self.topics = {
+            noun: share for noun, share in _requested(sample, requests).items() if self.nouns[noun] >= _TOO_RARE
+        }
         for noun, share in self.topics.items():
             self.nouns[noun] = max(self.nouns[noun], share)
 
@@ -143,10 +136,14 @@ def _name(talk: _Talk, others: Sequence[_Talk], of_values: Container[str], encod
 
 
 def name_domains(
-    domains: list[list[Draft]], openings: Sequence[Opening | None], of_values: Container[str], encoder: SentenceEncoder
+    domains: list[list[Draft]],
+    openings: Sequence[Opening | None],
+    requests: Sequence[Request],
+    encoder: SentenceEncoder,
 ) -> None:
     """Gives each slot its domain. Domains that earn the same name are one."""
-    talks = [_Talk(members, openings) for members in domains]
+    of_values = words_of_values([own for members in domains for own in members if len(own.values) > 2])
+    talks = [_Talk(members, openings, requests) for members in domains]
     forms: dict[str, str] = {}
     for members, talk in zip(domains, talks):
         name = _name(talk, [other for other in talks if other is not talk], of_values, encoder)

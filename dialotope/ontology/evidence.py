@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 import torch
@@ -17,11 +18,17 @@ from .similarity import views
 
 Labels = NDArray[np.int64]
 Floats = NDArray[np.float64]
-_FORMS = {"time": 0, "date": 1, "number": 2, "money": 2}  # then 4 to 6 for one, two and more words
-_CODE, _LONG_NUMBER, _FORM_COUNT = 3, 7, 8
 _DIGITS = 5  # of a number that is a label, and no quantity
 _MANY = 300  # mentions; past this, a group's size tells nothing more
 _READ = 30_000  # mentions whose turns and questions are read for their words
+
+
+class _Form(IntEnum):
+    TIME, DATE, AMOUNT, CODE, ONE_WORD, TWO_WORDS, MORE_WORDS, LONG_NUMBER = range(8)
+
+
+_OF_KIND = {"time": _Form.TIME, "date": _Form.DATE, "number": _Form.AMOUNT, "money": _Form.AMOUNT}
+_FIGURES = [_Form.TIME, _Form.DATE, _Form.AMOUNT, _Form.CODE, _Form.LONG_NUMBER]
 
 
 def numbered(items: Iterable[Hashable]) -> Labels:
@@ -33,11 +40,14 @@ def counted(rows: Labels, columns: Labels, shape: tuple[int, int] | None = None)
     return csr_array((np.ones(len(rows)), (rows, columns)), shape)
 
 
-def _form(value: str) -> int:
+def _form(value: str) -> _Form:
     if value.isdigit() and len(value) >= _DIGITS and not value.endswith("000"):
-        return _LONG_NUMBER
-    other = _CODE if any(map(str.isdigit, value)) else 4 + min(value.count(" "), 2)
-    return _FORMS.get(value_kind(value) or "", other)
+        return _Form.LONG_NUMBER
+    if (kind := value_kind(value) or "") in _OF_KIND:
+        return _OF_KIND[kind]
+    if any(map(str.isdigit, value)):
+        return _Form.CODE
+    return (_Form.ONE_WORD, _Form.TWO_WORDS, _Form.MORE_WORDS)[min(value.count(" "), 2)]
 
 
 def _bags(texts: Sequence[str]) -> csr_array:
@@ -102,7 +112,7 @@ class Groups:
         return cls(
             vectors=sums.double().numpy(),
             values=counted(labels, facts.value, (size, facts.value.max() + 1)),
-            forms=counted(labels, facts.form, (size, _FORM_COUNT)).toarray(),
+            forms=counted(labels, facts.form, (size, len(_Form))).toarray(),
             traits=own @ np.stack([np.ones(len(labels)), facts.words, facts.alone, facts.asked, facts.score], 1),
             questions=own @ facts.questions,
             wording=own @ facts.wording,
@@ -134,7 +144,7 @@ class Groups:
     def unlike_labels(self) -> NDArray[np.bool_]:
         """(groups, groups): whether one is of long numbers and the other of codes, which the vectors hardly tell."""
         shares = self.forms.T / self.sizes
-        numbers, codes = shares[[_LONG_NUMBER, _CODE]] > 0.6
+        numbers, codes = shares[[_Form.LONG_NUMBER, _Form.CODE]] > 0.6
         return np.outer(numbers, codes) | np.outer(codes, numbers)
 
     def opposition(self, strays: int = 0) -> Floats:
@@ -236,7 +246,7 @@ def member_evidence(labels: Labels, groups: Groups, vectors: Tensor, facts: Fact
         groups.forms[group, facts.form[first]] / sizes[group],
         (groups.values.max(1).toarray() / sizes)[group],
         (np.linalg.norm(views(groups.vectors)["value"], axis=1) / sizes)[group],
-        (groups.forms[:, [*range(4), _LONG_NUMBER]].sum(1) / sizes)[group],
+        (groups.forms[:, _FIGURES].sum(1) / sizes)[group],
         np.log(sizes / len(labels))[group],
         np.log(sizes.clip(1, _MANY))[group],
         _focus(groups.questions)[group],

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from ..modeling.names import spoken, spoken_domain
 from ..modeling.schema import Intent, Ontology, Slot
 from .masks import shown_values
 from .rasa import rasa_files
@@ -11,17 +12,13 @@ _SAMPLE_VALUES = 5  # of a slot that is not closed
 _NO_DOMAIN = "general"
 
 
-def _spoken(name: str) -> str:
-    return name.replace("_", " ").replace("-", " ")
-
-
 def _sgd_slot(slot: Slot, name: str) -> dict[str, Any]:
     """SGD's fields, and then those of ours that it has no place for."""
     values = [value.text for value in shown_values(slot)]
     closed = slot.closed and bool(values)
     entry: dict[str, Any] = {
         "name": name,
-        "description": slot.description or _spoken(name),
+        "description": slot.description or spoken(name),
         "is_categorical": closed,
         "possible_values": values if closed else values[:_SAMPLE_VALUES],
     }
@@ -37,7 +34,7 @@ def _sgd_intent(intent: Intent, names: dict[str, str]) -> dict[str, Any]:
     slots = [names[slot] for slot in intent.slots if slot in names]
     return {
         "name": intent.name,
-        "description": intent.description or _spoken(intent.name),
+        "description": intent.description or spoken(intent.name),
         "is_transactional": False,
         "required_slots": [],
         "optional_slots": dict.fromkeys(slots, "dontcare"),
@@ -58,7 +55,7 @@ def _sgd_service(service: str, slots: list[Slot], intents: list[Intent]) -> dict
         intents = [*intents, Intent("inform", slots=others, description="The user gives a detail")]
     return {
         "service_name": service,
-        "description": _spoken(service),
+        "description": spoken_domain(service),
         "slots": [_sgd_slot(slot, names[slot.name]) for slot in slots],
         "intents": [_sgd_intent(intent, names) for intent in intents],
     }

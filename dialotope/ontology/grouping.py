@@ -125,9 +125,9 @@ def _strays_sent_home(labels: Labels, facts: Facts) -> Labels:
     return labels
 
 
-def _large_enough(labels: Labels, count: int) -> NDArray[np.bool_]:
-    """For each of `count` groups."""
-    return np.bincount(labels[labels >= 0], minlength=count) >= _by_size(_SMALLEST, len(labels))
+def smallest_slot(mentions: int) -> float:
+    """The fewest mentions that make a slot, in a corpus of so many."""
+    return _by_size(_SMALLEST, mentions)
 
 
 def group(vectors: Tensor, facts: Facts, judges: Judges) -> Grouping:
@@ -140,7 +140,7 @@ def group(vectors: Tensor, facts: Facts, judges: Judges) -> Grouping:
     evidence, entries = member_evidence(labels, groups, vectors, facts)
     belongs = judges.members(evidence).sigmoid().numpy()[entries]
     labels = _strays_sent_home(np.where(_staying(labels, entries, belongs), labels, -1), facts)
-    kept = _large_enough(labels, len(groups.sizes))
+    kept = np.bincount(labels[labels >= 0], minlength=len(groups.sizes)) >= smallest_slot(len(labels))
     same = _sameness(groups, judges.pairs) * kept * (groups.sizes[:, None] <= groups.sizes)
     twins = {own: (int(row.argmax()), float(row.max())) for own, row in enumerate(same) if row.max() >= _NEARLY * least}
     return Grouping(np.where(kept[labels], labels, -1), belongs, twins)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from torch import Tensor
@@ -12,28 +13,28 @@ from ..modeling.values import value_key
 from .domains import domain_members, name_domains
 from .evidence import Facts
 from .findings import Doubt, Findings, Term
-from .grouping import Grouping, group
+from .grouping import Grouping, group, smallest_slot
+from .halves import wholes
 from .intents import discover_intents, link_slots
 from .judges import Judges
 from .mentions import Mention, example
 from .namesakes import told_apart
-from .naming import slot_name
+from .naming import asked_for_others, slot_name
+from .phrases import singular
 from .requests import Opening, opening
 from .roles import by_roles
 from .sentences import SentenceEncoder
 from .slots import Draft, draft, finished, words_of_values
-from .variants import canonical_spellings
+from .variants import canonical_spellings, restatements
 
-_FEWEST_PRIVATE = 2  # mentions of a kind of private detail that make a slot
 _SAYS_BACK, _NEVER = 0.15, 0.08  # shares of mentions
 _FEW_VALUES = 6
+_IN_PASSING = 0.3  # of the mentions of the domain's largest slot
 _DOUBTFUL_VALUE = 0.4  # a value is worth a look if it is less likely than this to belong
 
 
-def merged_values(mentions: Sequence[Mention]) -> tuple[dict[str, str], list[str]]:
-    """The usual spelling for each spelling, and for each mention."""
-    spelt = canonical_spellings(Counter(mention.value for mention in mentions))
-    return spelt, [spelt[mention.value] for mention in mentions]
+def usual_spellings(mentions: Sequence[Mention]) -> dict[str, str]:
+    return canonical_spellings(Counter(mention.value for mention in mentions))
 
 
 def masked_openings(dialogues: Iterable[Dialogue], mentions: Sequence[Mention]) -> list[Opening | None]:
@@ -57,7 +58,7 @@ def _groups(mentions: Sequence[Mention], grouping: Grouping) -> list[list[int]]:
     for row, (mention, label) in enumerate(zip(mentions, grouping.labels.tolist())):
         if mention.private or label >= 0:
             members[mention.private or label].append(row)
-    groups = [rows for key, rows in members.items() if isinstance(key, int) or len(rows) >= _FEWEST_PRIVATE]
+    groups = [rows for rows in members.values() if len(rows) >= smallest_slot(len(mentions))]
     return sorted(groups, key=len, reverse=True)
 
 
@@ -79,30 +80,23 @@ def _with_roles(members: list[Draft], mentions: Sequence[Mention], spelt: dict[s
     return [own for own in drafts if own.offers_choice]
 
 
-def _is_small_talk(own: Draft, facts: Facts) -> bool:
+def _is_small_talk(own: Draft, largest: Draft, facts: Facts) -> bool:
     """A few things that users mention in passing. A system that says values back neither says these nor asks."""
     is_unheeded = facts.echoed.mean() >= _SAYS_BACK and facts.echoed[own.rows].mean() < _NEVER
     is_unasked = not own.name.asked and facts.alone[own.rows].mean() < _NEVER
-    return is_unheeded and is_unasked and len(own.values) <= _FEW_VALUES
+    return (
+        is_unheeded
+        and is_unasked
+        and len(own.values) <= _FEW_VALUES
+        and len(own.rows) < _IN_PASSING * len(largest.rows)
+    )
 
 
-def _named(
-    domains: list[list[Draft]],
-    private: list[Draft],
-    facts: Facts,
-    openings: Sequence[Opening | None],
-    encoder: SentenceEncoder,
-) -> list[Draft]:
-    """All the slots, the largest first. A private detail is the same in every domain, so its slot has none."""
-    drafts = sorted(chain(*domains, private), key=lambda own: -len(own.rows))
-    of_values = words_of_values(drafts)
-    for own in drafts:
-        own.name = slot_name(own.mentions, own.kind, of_values, encoder)
-    drafts = [own for own in drafts if not _is_small_talk(own, facts)]
-    heeded = ([own for own in members if not _is_small_talk(own, facts)] for members in domains)
-    choices = words_of_values([own for own in drafts if len(own.values) > 2])
-    name_domains(list(filter(None, heeded)), openings, choices, encoder)
-    return drafts
+def _name_slots(domains: list[list[Draft]], encoder: SentenceEncoder) -> None:
+    of_values = words_of_values(list(chain(*domains)))
+    for members in domains:
+        for own, for_others in zip(members, asked_for_others([own.mentions for own in members])):
+            own.name = slot_name(own.mentions, own.kind, of_values, encoder, for_others)
 
 
 def _in_order(drafts: list[Draft]) -> list[Draft]:
@@ -113,27 +107,47 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
     return sorted(drafts, key=lambda own: (bool(own.private), -sizes[own.domain], own.domain, -len(own.rows)))
 
 
-def _slots(
-    mentions: Sequence[Mention],
-    vectors: Tensor,
-    openings: Sequence[Opening | None],
-    judges: Judges,
-    encoder: SentenceEncoder,
-) -> tuple[list[Draft], list[str], Grouping]:
-    """The slots, each mention's usual spelling, and how the mentions were grouped."""
-    spelt, values = merged_values(mentions)
-    facts = Facts(mentions, values)
+def _domains(
+    mentions: Sequence[Mention], vectors: Tensor, spelt: dict[str, str], judges: Judges, encoder: SentenceEncoder
+) -> tuple[list[list[Draft]], Grouping]:
+    """The slots of each domain, with their own names, and how the mentions were grouped."""
+    facts = Facts(mentions, [spelt[mention.value] for mention in mentions])
     grouping = group(vectors, facts, judges)
     drafts = [draft(rows, mentions, spelt) for rows in _groups(mentions, grouping)]
-    private = _with_roles([own for own in drafts if own.private], mentions, spelt)
-    by_topic = domain_members([own for own in drafts if not own.private], vectors, facts)
-    domains = list(filter(None, (_with_roles(members, mentions, spelt) for members in by_topic)))
+    domains = [[own] for own in drafts if own.private]  # a private detail is the same in every domain
+    for members in domain_members([own for own in drafts if not own.private], vectors, facts):
+        domains.append([draft(rows, mentions, spelt) for rows in wholes(members, vectors)])
+    domains = [_with_roles(members, mentions, spelt) for members in domains]
+    _name_slots(domains, encoder)
+    heeded = ([own for own in members if not _is_small_talk(own, members[0], facts)] for members in domains)
+    return list(filter(None, heeded)), grouping
+
+
+def _stand_in_nouns(mentions: Sequence[Mention], drafts: Iterable[Draft]) -> list[str | None]:
+    """What stands for each mention in a request. A common word that is in no slot stays, and other such terms go."""
+    nouns = [None if mention.value.islower() and not mention.private else "" for mention in mentions]
+    for own in drafts:
+        noun = own.name.noun if own.kind in ("open", "closed") and not own.private else ""
+        for row in own.rows:
+            nouns[row] = noun
+    return nouns
+
+
+def _settled(drafts: list[Draft], mentions: Sequence[Mention], spelt: dict[str, str]) -> list[Draft]:
+    """The slots once namesakes are told apart or joined. Values that only restate others are noted in `spelt`."""
+    namesakes = told_apart(sorted(drafts, key=lambda own: -len(own.rows)))
+    counts = Counter(spelt[mention.value] for mention in mentions)
+    restated: dict[str, str] = {}
+    for own in drafts:
+        if own.kind in ("open", "closed"):
+            nouns = {own.name.noun, singular(own.domain)}
+            restated |= restatements([value.text for value in own.values], counts, nouns, closed=own.kind == "closed")
+    spelt |= {spelling: restated[usual] for spelling, usual in spelt.items() if usual in restated}
     whole = []
-    for first, *others in told_apart(_named(domains, private, facts, openings, encoder)):
-        rows = sorted(chain(first.rows, *(other.rows for other in others)))
-        whole.append(draft(rows, mentions, spelt) if others else first)
-        whole[-1].domain, whole[-1].name = first.domain, first.name
-    return _in_order(whole), values, grouping
+    for same in namesakes:
+        joined = draft(sorted(row for own in same for row in own.rows), mentions, spelt)
+        whole.append(replace(joined, domain=same[0].domain, name=same[0].name))
+    return _in_order([own for own in whole if own.offers_choice])
 
 
 def _slot_doubts(drafts: list[Draft], grouping: Grouping) -> dict[str, Doubt]:
@@ -190,21 +204,22 @@ def induce(
 ) -> Findings:
     """`openings` has an entry for each dialogue. Without `quote`, no term, slot or intent quotes the logs."""
     findings = Findings(Ontology(), [], mentions, [""] * len(mentions), vectors)
-    # What stands for each mention in a request. A common word that is in no slot stays, and other such terms go.
-    nouns = [None if mention.value.islower() and not mention.private else "" for mention in mentions]
-    if mentions:
-        drafts, values, grouping = _slots(mentions, vectors, openings, judges, encoder)
+    spelt = usual_spellings(mentions)
+    domains, grouping = _domains(mentions, vectors, spelt, judges, encoder) if mentions else ([], None)
+    discovery = discover_intents(openings, mentions, _stand_in_nouns(mentions, chain(*domains)), encoder)
+    if grouping:
+        public = [members for members in domains if not members[0].private]
+        name_domains(public, openings, discovery.requests, encoder)
+        drafts = _settled(list(chain(*domains)), mentions, spelt)
+        values = [spelt[mention.value] for mention in mentions]
         for own in drafts:
             name = own.full_name
-            noun = own.name.noun if own.kind in ("open", "closed") and not own.private else ""
             for row in own.rows:
-                findings.mention_slots[row], nouns[row] = name, noun
-        findings.ontology.slots = [finished(own, quote) for own in drafts]
+                findings.mention_slots[row] = name
+        findings.ontology.slots = [finished(own, drafts, quote) for own in drafts]
         findings.terms = _terms(mentions, values, findings.mention_slots, quote)
         findings.slot_doubts = _slot_doubts(drafts, grouping)
         findings.value_doubts = _value_doubts(drafts, values, grouping)
-
-    discovery = discover_intents(openings, mentions, nouns, encoder)
     link_slots(discovery, mentions, findings.mention_slots)
     if not quote:
         for intent in discovery.intents:

@@ -17,9 +17,12 @@ _NEIGHBOURS = 4  # each request is averaged with these before the first cut, whi
 _FINENESS = 6  # the first groups number this many times the root of the number of requests
 _APART = 0.215  # the least distance between intents of the usual size
 _SIZE_POWER = 0.75
-_USUAL_SIZE = 20  # is taken to be at least this, or in short logs twice the root of their size
+# The usual size is held between these, or at twice the root of the log's size where that is outside them. Without the
+# upper one, a log's main intent would swallow the others.
+_USUAL_SIZE = (20, 100)
 _SAME_REPLY = 0.8  # the similarity of replies above which they draw groups together
 _REPLY_WEIGHT = 3.0
+_ONE_SCRIPT, _GENTLY = 0.9, 0.7  # the similarity of replies as said, and the most that the factor then is
 _REPLY_NOISE = 0.05  # a group's replies must differ from the average by more than this, squared, to count in full
 
 
@@ -50,18 +53,24 @@ def _cosines(products: Floats) -> Floats:
     return products / np.outer(lengths, lengths)
 
 
-def _by_replies(replies: Floats, squares: Floats, sizes: Floats) -> Floats:
-    """A factor on each distance: under 1 for like replies, over 1 for unlike ones, and 1 where they tell nothing."""
+def _by_replies(replies: Floats, as_said: Floats, squares: Floats, sizes: Floats) -> Floats:
+    """A factor on each distance: under 1 for like replies, over 1 for unlike ones, and 1 where they tell nothing.
+
+    `replies` are less the corpus's mean. In a log with one purpose that leaves only slight differences, so replies that
+    are much the same `as_said` draw groups together too, but gently: a shop asks everyone for their order number.
+    """
     strength = (np.diag(replies) - squares).clip(min=0) / sizes**2  # what a group's different replies have in common
     telling = np.sqrt(strength / (strength + _REPLY_NOISE))
-    return 1 + _REPLY_WEIGHT * np.outer(telling, telling) * (_SAME_REPLY - _cosines(replies).clip(min=0))
+    factors = 1 + _REPLY_WEIGHT * np.outer(telling, telling) * (_SAME_REPLY - _cosines(replies).clip(min=0))
+    return np.where(_cosines(as_said) > _ONE_SCRIPT, factors.clip(max=_GENTLY), factors)
 
 
 def _by_sizes(sizes: Floats) -> Floats:
     """A factor on each distance, under 1 for groups that are smaller than that of the median request."""
     order = np.sort(sizes)
     median = order[np.searchsorted(order.cumsum(), order.sum() / 2)]
-    usual = max(median, min(_USUAL_SIZE, 2 * sizes.sum() ** 0.5))
+    root = sizes.sum() ** 0.5
+    usual = np.clip(median, min(_USUAL_SIZE[0], 2 * root), max(_USUAL_SIZE[1], 2 * root))
     harmonic_means = 2 / np.add.outer(1 / sizes, 1 / sizes)
     return (harmonic_means / usual).clip(max=1) ** _SIZE_POWER
 
@@ -69,14 +78,15 @@ def _by_sizes(sizes: Floats) -> Floats:
 def group_requests(requests: Tensor, replies: Tensor) -> Labels:
     """Each request's group. Both arguments have rows of length one, or of zeros where there is no reply."""
     answered = replies.any(1, keepdim=True)
-    replies = (replies - replies.sum(0) / answered.sum().clamp(min=1)) * answered  # what all replies share says nothing
+    as_said, replies = replies, (replies - replies.sum(0) / answered.sum().clamp(min=1)) * answered
     labels = _first_groups(requests)
-    totals = [sums(vectors, labels).double().numpy() for vectors in (requests, replies)]
-    products = np.stack([total @ total.T for total in totals])  # (2, groups, groups)
+    totals = [sums(vectors, labels).double().numpy() for vectors in (requests, replies, as_said)]
+    products = np.stack([total @ total.T for total in totals])  # (3, groups, groups)
     lengths = replies.square().sum(1).numpy()
     while labels.max() > 0:
         sizes, squares = np.bincount(labels).astype(float), np.bincount(labels, lengths).astype(float)
-        distances = (1 - _cosines(products[0])) * _by_replies(products[1], squares, sizes) * _by_sizes(sizes)
+        factors = _by_replies(products[1], products[2], squares, sizes) * _by_sizes(sizes)
+        distances = (1 - _cosines(products[0])) * factors
         np.fill_diagonal(distances, np.inf)
         kept, gone = sorted(np.unravel_index(distances.argmin(), distances.shape))
         if distances[kept, gone] > _APART:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..datasets_scripts.labels import spoken
+from ..modeling.names import spoken
 from ..modeling.schema import Intent
 from .findings import Request
 from .requests import Opening, gist

@@ -14,6 +14,8 @@ from .sentences import SentenceEncoder
 
 _READ = 200  # requests of an intent
 _VERBS, _OBJECTS = 4, 6  # the commonest, which are tried together
+_SET_PHRASE = 0.2  # the share of requests that have two words together, if they are a name for one thing
+_MADE_UP = 0.1  # what any other pair of words costs, so that it serves only where the plain name is taken or misleads
 _SAME_VERB = {"want": "get", "look": "find", "search": "find", "seek": "find"}
 _EMPTY_VERBS = frozenset("be go come do feel seem happen keep take use work say put".split())
 _TROUBLE = frozenset(
@@ -141,7 +143,8 @@ def _by_usage(usage: _Usage, verb: str, thing: str) -> float:
     by_users = 0.35 * said**0.5 + 0.3 * governed**0.5 + 0.15 * usage.verbs[verb] ** 0.5
     by_system = 0.15 * (noun not in TOO_GENERAL) * usage.in_replies[noun] ** 0.5
     never_said = 0.1 * (governed < 0.03 and verb not in _IMPLIED)  # "make a hotel reservation" makes no hotel
-    return by_users + by_system - vague - never_said - 0.03 * len(modifier)
+    needless = len(modifier) * (0.03 if usage.things.get(thing, 0.0) >= _SET_PHRASE else _MADE_UP)
+    return by_users + by_system - vague - never_said - needless
 
 
 def intent_names(wordings: Sequence[Wording], centres: Tensor, encoder: SentenceEncoder) -> list[list[Name]]:

@@ -1,5 +1,6 @@
 """Finds the mentions of terms in dialogues, each with its vector."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from .similarity import Context, Place, Similarity, question
 _STORED = torch.float8_e4m3fn  # vectors take most of the memory of a long run, and cosines hardly notice
 _EXAMPLE_REACH = 150
 _ECHO_REACH, _ECHO_LENGTH = 8, 600  # turns after a mention, and characters of each, in which it may be said back
+_BETWEEN_ITEMS = re.compile(r"(?: ?[,/;] ?(?:and )?| (?:and|&|plus) )(?:(?:an?|some) )?", re.IGNORECASE)
 
 
 class Mention(NamedTuple):
@@ -57,6 +59,11 @@ def gathered(found: Iterable[Found]) -> tuple[list[Mention], torch.Tensor]:
     if not packed:
         return mentions, torch.zeros(0, 1)
     return mentions, torch.frombuffer(packed, dtype=_STORED).view(len(mentions), -1)
+
+
+def are_listed(first: Mention, second: Mention) -> bool:
+    """Whether the second is the next item of a list."""
+    return first[:2] == second[:2] and _BETWEEN_ITEMS.fullmatch(first.text[first.end : second.start]) is not None
 
 
 def example(mention: Mention) -> Example:

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from statistics import fmean
 
 from torch.nn import functional
@@ -21,6 +23,7 @@ _PLACES = frozenset("city country state area location address landmark station a
 _LIKELY_SORTS = 4
 _SURE_SORT = 0.2  # below this chance of any one sort, a guess would only mislead
 _OF_SORT, _OF_VALUES = 0.55, 0.45  # how much a noun's likeness to the sort of the values counts, and that to the values
+_FAR_MORE = 2.5  # times as often
 _BOUNDS = frozenset("minimum maximum min max total average".split())
 _LABELS = ("number", "id", "code", "size", "reference")
 _MONEY = frozenset("budget price cost amount fee rent salary limit deposit balance payment premium refund".split())
@@ -91,15 +94,17 @@ def _money_name(mentions: Sequence[Mention]) -> SlotName:
 class _Wording:
     """For each noun, the share of a slot's mentions that bear it out in each way."""
 
-    def __init__(self, mentions: Sequence[Mention]) -> None:
-        self.asked = clues.shares(list(map(clues.asked, mentions)))
+    def __init__(self, mentions: Sequence[Mention], for_others: Container[str]) -> None:
+        def own_shares(clue: Callable[[Mention], list[str]]) -> Shares:
+            return clues.shares([[noun for noun in clue(mention) if noun not in for_others] for mention in mentions])
+
+        self.asked, self.implied = own_shares(clues.asked), own_shares(clues.implied)
         self.labels = clues.shares(list(map(clues.labels, mentions)))
-        self.implied = clues.shares(list(map(clues.implied, mentions)))
         self.heads = clues.shares(
             [clues.head(value) for value in dict.fromkeys(mention.value.lower() for mention in mentions)]
         )
-        self.near = clues.shares(
-            [clues.things(phrases(asking(m.question)) + phrases(clues.frame(m))) for m in mentions]
+        self.near = own_shares(
+            lambda mention: clues.things(phrases(asking(mention.question)) + phrases(clues.frame(mention)))
         )
 
     def candidates(self, of_values: Container[str]) -> list[str]:
@@ -115,9 +120,11 @@ class _Wording:
         return 0.45 * self.asked[noun] ** 0.5 + 0.25 * called**0.5 + 0.15 * self.near[noun] ** 0.5
 
 
-def _thing_name(mentions: Sequence[Mention], of_values: Container[str], encoder: SentenceEncoder) -> SlotName:
+def _thing_name(
+    mentions: Sequence[Mention], of_values: Container[str], for_others: Container[str], encoder: SentenceEncoder
+) -> SlotName:
     """The noun that best unites being asked for, standing near the values, and meaning their sort."""
-    wording, sorts = _Wording(mentions), shipped_sorts()
+    wording, sorts = _Wording(mentions, for_others), shipped_sorts()
     commonest = [value for value, _ in Counter(mention.value.lower() for mention in mentions).most_common(20)]
     values = encoder(commonest)
     chances = sorts.chances(values)
@@ -161,8 +168,27 @@ def _person(mentions: Sequence[Mention], role: str) -> str:
     return next(agents, {"from": "sender", "to": "recipient"}.get(role, "person"))
 
 
-def slot_name(mentions: Sequence[Mention], kind: str, of_values: Container[str], encoder: SentenceEncoder) -> SlotName:
-    """`of_values` are the words of the corpus's values."""
+def asked_for_others(slots: Sequence[Sequence[Mention]]) -> list[set[str]]:
+    """For each slot of a domain, the nouns of questions that another answers far more often.
+
+    Users add "in economy" to whatever they are asked, which does not make it a city.
+    """
+    answered = []
+    for mentions in slots:
+        shares = clues.shares([clues.asked(mention) + clues.implied(mention) for mention in clues.sample(mentions)])
+        answered.append(Counter({noun: round(share * len(mentions)) for noun, share in shares.items()}))
+    most = reduce(or_, answered, Counter[str]())
+    return [{noun for noun in own if most[noun] >= _FAR_MORE * own[noun]} for own in answered]
+
+
+def slot_name(
+    mentions: Sequence[Mention],
+    kind: str,
+    of_values: Container[str],
+    encoder: SentenceEncoder,
+    for_others: Container[str] = (),
+) -> SlotName:
+    """`of_values` are the words of the corpus's values. Questions with a noun in `for_others` ask for other slots."""
     mentions = clues.sample(mentions)
     if mentions[0].private:
         return SlotName(mentions[0].private.replace("_", " "))
@@ -172,7 +198,7 @@ def slot_name(mentions: Sequence[Mention], kind: str, of_values: Container[str],
         return _money_name(mentions)
     if kind == "number":
         return _number_name(mentions, of_values)
-    name = _thing_name(mentions, of_values, encoder)
+    name = _thing_name(mentions, of_values, for_others, encoder)
     role = clues.role(mentions, ("from", "to"))
     if name.noun == "person" or (name.sort == "person" and name.noun == "name"):
         name.noun = _person(mentions, role)
@@ -182,8 +208,9 @@ def slot_name(mentions: Sequence[Mention], kind: str, of_values: Container[str],
     return name
 
 
-def usual_question(mentions: Sequence[Mention], name: SlotName) -> str:
-    """The question that most often draws these answers, if it asks for something and names no particular."""
+def usual_question(mentions: Sequence[Mention], name: SlotName, others: Iterable[SlotName]) -> str:
+    """The question that most often draws these answers, if it names no particular and asks for none of the `others`."""
+    their_nouns = keywords(" ".join(other.noun for other in others))
     counts = Counter(asking(mention.question) for mention in clues.sample(mentions))
     for question, count in counts.most_common(5):
         said = words(question)
@@ -191,6 +218,7 @@ def usual_question(mentions: Sequence[Mention], name: SlotName) -> str:
         general = MASK not in question and not re.search(r"\d", question) and not PLAIN.issuperset(said)
         on_topic = not keywords(question).isdisjoint(keywords(f"{name.qualifier} {name.noun}"))
         frequent = count >= max(2, (0.03 if on_topic else 0.2) * counts.total())
-        if asks and general and frequent and question.endswith("?") and len(question) <= 100:
+        is_theirs = not on_topic and not their_nouns.isdisjoint(keywords(question))
+        if asks and general and frequent and not is_theirs and question.endswith("?") and len(question) <= 100:
             return question
     return ""

@@ -14,20 +14,7 @@ from .english import AUXILIARIES, DETERMINERS, PLAIN, PREPOSITIONS, PRONOUNS, le
 _TOKEN = re.compile(r"[^\W\d_]+|\d\w*|[^\w\s'’-]")
 _PHRASAL = re.compile(r"\b((?:check|pick|drop)(?:ed|ing|ped|ping)?)(?: (?:me|us|you|it|them) )?(in|out|up|off)\b")
 _LONGEST = 400  # characters of a turn that are read
-_CALENDAR = [
-    *DAYS,
-    *MONTHS,
-    *SMALL_NUMBERS,
-    "zero",
-    "tomorrow",
-    "tonight",
-    "yesterday",
-    "next",
-    "last",
-    "pm",
-    "dr",
-    "mr",
-]
+_CALENDAR = [*DAYS, *MONTHS, *SMALL_NUMBERS, *"zero tomorrow tonight yesterday next last pm dr mr".split()]
 _NO_NOUNS = PLAIN | {word.lower() for word in _CALENDAR}
 _BEFORE_VERB = frozenset("to please you u i we me can could ll d t not do and just also kindly s".split())
 _BEFORE_GERUND = PREPOSITIONS | {"am", "m", "are", "re", "is", "be", "been", "was", "help", "you", "trouble"}
@@ -86,6 +73,12 @@ def _is_verb(word: str, before: str, commands: bool) -> bool:
     return word == parts["VERB"] and (before in _BEFORE_VERB or (commands and opens_clause))
 
 
+def _is_new_verb(word: str, earlier: list[str]) -> bool:
+    """One that the dictionary lacks, as in "I want to unsubscribe"."""
+    follows_wish = earlier[1:] == ["to"] and earlier[0] in _WISHING
+    return follows_wish and not lemmas(word) and word not in PLAIN and word in get_frequency_dict("en", "large")
+
+
 def _is_asked(earlier: list[str], last: Phrase | None) -> bool:
     """From the words that lead up to a phrase in a question."""
     earlier = [word for word in earlier[-6:] if word not in ("preferred", "desired", "particular", "specific", "exact")]
@@ -115,6 +108,10 @@ def _phrases(sentence: str, commands: bool) -> Iterator[Phrase]:
     at = 0
     while at < len(tokens):
         word, before = tokens[at], tokens[at - 1] if at else ""
+        if _is_new_verb(word, tokens[max(0, at - 2) : at]):
+            verb, wants_object = word, True
+            at += 1
+            continue
         if word in _WISHING or _is_verb(word, before, commands):
             if word in _WISHING and (not verb or before in PRONOUNS | AUXILIARIES):
                 verb, wants_object = "want", True

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..datasets_scripts.dialogue import SYSTEM, USER, Dialogue, Turn
-from ..datasets_scripts.labels import split_slot, spoken
+from ..datasets_scripts.labels import split_slot
 from ..modeling.kinds import KINDS as SLOT_KINDS
 from ..modeling.kinds import can_be, value_kind
+from ..modeling.names import spoken, spoken_domain
 from ..modeling.schema import Example, Ontology, Slot
 from ..modeling.values import value_key
 from ..privacy.cues import slot_kind
@@ -54,7 +55,7 @@ class Said(NamedTuple):
 
 
 def _own_name(slot: Slot) -> str:
-    return spoken(split_slot(slot.name)[1]).replace("-", " ")
+    return spoken(split_slot(slot.name)[1])
 
 
 def _private_kinds(slot: Slot) -> set[str]:
@@ -72,7 +73,7 @@ def _visible_examples(slot: Slot) -> list[Example]:
         return examples
     name = _own_name(slot)
     lead = next((f"{role} " for role in (FROM, TO) if name.startswith(f"{role} ")), "")
-    question = f"Which {name}, for the {spoken(slot.domain)}?" if slot.domain else f"Which {name}?"
+    question = f"Which {name}, for the {spoken_domain(slot.domain)}?" if slot.domain else f"Which {name}?"
     values = [value.text for value in shown_values(slot)][:_MADE_UP]
     return [Example(lead + value, len(lead), len(lead + value), question) for value in values]
 

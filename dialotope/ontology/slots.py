@@ -1,28 +1,29 @@
 """From groups of mentions to slots, each with its kind, domain, name, description, values and examples."""
 
 import random
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
+from statistics import fmean
 
 from ..modeling.kinds import common_kind
 from ..modeling.schema import Example, Slot, Value
-from .clues import value_words
+from .clues import sample, value_words
 from .english import lemmas, words
 from .grouping import ONE_VALUE
-from .mentions import Mention, example
+from .mentions import Mention, are_listed, example
 from .naming import SlotName, usual_question
 from .phrases import singular
 
 _EXAMPLES = 12
 _CLOSED_VALUES = 12
 _A_CHOICE = 0.05  # the share of a slot's mentions from which a value counts as one of its choices
+_CAPITALS = 0.45  # the share of a slot's mentions that have one, if its values are proper names
 _CONTRASTS = frozenset("non not no without un semi half extra very less more premium plus super".split())
 _SHARED = 0.3  # the share of a slot's mentions whose values a like slot has too
 _DIRECTIONS = {"from": "origin", "to": "destination"}
-_BETWEEN_ITEMS = re.compile(r"(?: ?[,/;] ?(?:and )?| (?:and|&|plus) )(?:(?:an?|some) )?", re.IGNORECASE)
 
 
 def _parts(value: str) -> set[str]:
@@ -31,6 +32,15 @@ def _parts(value: str) -> set[str]:
 
 def _is_one_thing(parts: set[str], others: set[str]) -> bool:
     return (parts <= others or parts >= others) and _CONTRASTS.isdisjoint(parts ^ others)
+
+
+def _are_proper(mentions: Sequence[Mention]) -> bool:
+    """Whether users write these with a capital. Some give one to any answer, so a turn's first word says little."""
+    read = sample(mentions)
+    within = [mention for mention in read if mention.start and not mention.text.isupper()]
+    if len(within) < 0.1 * len(read):
+        return fmean(mention.value[0].isupper() and not lemmas(mention.value.lower()) for mention in read) > _CAPITALS
+    return fmean(mention.value[0].isupper() for mention in within) > _CAPITALS
 
 
 @dataclass
@@ -48,13 +58,9 @@ class Draft:
     def private(self) -> str:
         return self.mentions[0].private
 
-    @property
+    @cached_property
     def is_proper(self) -> bool:
-        """Whether its values are proper names. Some users capitalise any answer, so words of the dictionary are not."""
-        capitalised = [value for value in self.values if value.text[:1].isupper()]
-        common = [value for value in capitalised if value.variants and lemmas(value.text.lower())]
-        count = sum(value.count for value in capitalised) - sum(value.count for value in common)
-        return self.kind == "open" and count > 0.6 * len(self.rows)
+        return self.kind == "open" and _are_proper(self.mentions)
 
     @property
     def offers_choice(self) -> bool:
@@ -106,10 +112,8 @@ def _kind(values: Sequence[Value], mentions: Sequence[Mention]) -> str:
         return kind
     repeated = sum(value.count for value in values[:_CLOSED_VALUES] if value.count > 1)
     common = sum(value.count for value in values if all(map(lemmas, words(value.text))))
-    within = [mention.value for mention in mentions[:1000] if mention.start]
-    capitalised = sum(value.istitle() for value in within) > 0.5 * len(within)
     few = repeated >= 0.97 * len(mentions) and len(mentions) >= 4 * len(values)
-    return "closed" if few and common >= 0.8 * len(mentions) and not capitalised else "open"
+    return "closed" if few and common >= 0.8 * len(mentions) and not _are_proper(mentions) else "open"
 
 
 def words_of_values(drafts: list[Draft]) -> set[str]:
@@ -118,11 +122,7 @@ def words_of_values(drafts: list[Draft]) -> set[str]:
 
 def _holds_lists(mentions: Sequence[Mention]) -> bool:
     """Whether users often give several of its values in a row."""
-    listing = {
-        first[:2]
-        for first, second in pairwise(mentions)
-        if first[:2] == second[:2] and _BETWEEN_ITEMS.fullmatch(first.text, first.end, max(first.end, second.start))
-    }
+    listing = {first[:2] for first, second in pairwise(mentions) if are_listed(first, second)}
     return len(listing) >= max(3, 0.2 * len({mention[:2] for mention in mentions}))
 
 
@@ -142,7 +142,7 @@ def _examples(mentions: Sequence[Mention]) -> list[Example]:
     return [_example(mention) for mention in random.Random(0).sample(surer, min(len(surer), _EXAMPLES))]
 
 
-def _description(own: Draft, quote: bool) -> str:
+def _description(own: Draft, drafts: Sequence[Draft], quote: bool) -> str:
     noun, word = own.name.noun, own.name.qualifier
     if own.kind == "number" and (singular(noun) != noun or noun == "people"):
         noun = f"number of {noun}"
@@ -150,19 +150,20 @@ def _description(own: Draft, quote: bool) -> str:
     if word in ("from", "to"):
         word = _DIRECTIONS[word]
     what = " ".join(f"The {word} {noun}{place and ' for'}{place}".split())
-    question = usual_question(own.mentions, own.name) if quote else ""
+    others = [other.name for other in drafts if other is not own and other.domain in (own.domain, "")]
+    question = usual_question(own.mentions, own.name, others) if quote else ""
     return f"{what}, in answer to: {question}" if question else what
 
 
-def finished(own: Draft, quote: bool) -> Slot:
-    """Without `quote`, the slot holds no sentence of the logs."""
+def finished(own: Draft, drafts: Sequence[Draft], quote: bool) -> Slot:
+    """`drafts` are all the slots. Without `quote`, the slot holds no sentence of the logs."""
     return Slot(
         name=own.full_name,
         domain=own.domain,
         kind=own.kind,
         values=own.values,
         examples=_examples(own.mentions) if quote else [],
-        description=_description(own, quote),
+        description=_description(own, drafts, quote),
         multiple=own.kind in ("open", "closed") and not own.private and _holds_lists(own.mentions),
         sensitive=bool(own.private),
     )

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from .english import PREPOSITIONS, TOO_GENERAL, words
 from .mentions import Mention
-from .phrases import plural, singular
+from .phrases import can_be_noun, plural, singular
 from .requests import gist
 
 Values = list[tuple[Mention, str]]  # a turn's mentions from the last to the first, each with its noun or ""
@@ -18,6 +18,11 @@ def _stand_in(value: str, noun: str) -> str:
     return plural(noun) if last.islower() and singular(last) != last else noun
 
 
+def _starts_with_noun(text: str) -> bool:
+    word = text[:30].partition(" ")[2].partition(" ")[0].rstrip(".,!?").lower()
+    return text.startswith(" ") and can_be_noun(word) and not word.endswith("ing")
+
+
 def general(text: str, values: Values, kept: Container[str] = ()) -> str:
     """A turn's gist with a noun for each value that is wanted, and with no other value but those `kept`.
 
@@ -26,6 +31,7 @@ def general(text: str, values: Values, kept: Container[str] = ()) -> str:
     for mention, noun in values:
         if mention.value.lower() not in kept:
             before, after = text[: mention.start], text[mention.end :]
-            is_detail = not PREPOSITIONS.isdisjoint(words(before[-40:])[-1:]) or after.lower().startswith(f" {noun}")
+            follows_preposition = not PREPOSITIONS.isdisjoint(words(before[-40:])[-1:])
+            is_detail = follows_preposition or _starts_with_noun(after)  # the horror of "a horror film"
             text = before + ("" if is_detail else _stand_in(mention.value, noun)) + after
     return gist(text)

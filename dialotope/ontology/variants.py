@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 
 from wordfreq import get_frequency_dict
 
 from ..modeling.value_matching import SHORTEST_TYPO, one_edit
 from ..modeling.values import value_key
+from .phrases import singular
 
 _LONGEST = 40  # letters of a value that can be a typo
 _TIMES_AS_OFTEN = 3
 _REAL_WORD = 2e-7  # the least frequency in English of a word that people use
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_WORD = 4
+_KISS = re.compile(r"(.*\S) x{1,3}")
+_KISSED = 3  # values that end in one, from which it is a habit and no model's name
 
 
 def canonical_spellings(counts: Counter[str]) -> dict[str, str]:
@@ -36,7 +40,27 @@ def canonical_spellings(counts: Counter[str]) -> dict[str, str]:
         elif total >= _TIMES_AS_OFTEN:
             for deletion in deletions:
                 by_deletion[deletion].append(key)
-    return {spelling: usual[value_key(spelling)] for spelling in counts}
+    kissed = {text: value_key(found[1]) for text in counts if (found := _KISS.fullmatch(text))}
+    plain = {text: key for text, key in kissed.items() if totals[key] > counts[text]} if len(kissed) >= _KISSED else {}
+    return {spelling: usual[plain.get(spelling, value_key(spelling))] for spelling in counts}
+
+
+def restatements(values: Sequence[str], counts: Counter[str], nouns: Container[str], closed: bool) -> dict[str, str]:
+    """For a value of one slot that only restates another, the more frequent of the two.
+
+    It may add one of the slot's `nouns`, as "lemon cake" does to "lemon" and "Kansas City" does not to "Kansas".
+    Among a few choices, it may be a slip.
+    """
+    usual: dict[str, str] = {}
+    found = {}
+    for value in sorted(values, key=lambda value: (-counts[value], value)):
+        stem, _, last = value.rpartition(" ")
+        key = value_key(stem if stem and last.islower() and singular(last) in nouns else value)
+        if closed and counts[value] == 1 and key.isalpha() and len(key) >= SHORTEST_TYPO:
+            key = next((other for other in usual if one_edit(key, other)), key)
+        if usual.setdefault(key, value) != value:
+            found[value] = usual[key]
+    return found
 
 
 def _has_typo(rare: str, frequent: str) -> bool:
