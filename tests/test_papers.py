@@ -207,15 +207,17 @@ def test_an_opening_ends_before_another_domain_enters_the_state():
 
 def test_a_variant_is_tested_against_the_baseline_of_its_own_share(empty_queue):
     scores = {"5-baseline": [0.30, 0.32, 0.35], "5-cpm": [0.36, 0.37, 0.41], "20-baseline": [0.6, 0.61, 0.63]}
-    history = [{"slot_f1": f1} for f1 in (0.5, 0.895, 0.88, 0.9)]
+    curves = {"baseline": (0.5, 0.885, 0.87, 0.9), "cpm": (0.6, 0.7, 0.89, 0.95)}
     queued = {run.name: run for run in states.runs()}
     for variant, seeds in scores.items():
         for seed, jga in enumerate(seeds):
             tests = {version: {"jga": jga, "last_turn_jga": jga} for version in state_data.VERSIONS}
-            figures = {"tests": tests, "gates": [], "epochs to converge": states.epochs_to_converge(history)}
+            history = [{"slot_f1": f1} for f1 in curves[variant.split("-")[1]]]
+            figures = {"tests": tests, "gates": [], "history": history}
             name = f"states-{variant}-{seed}"
             Run(name, figures.copy, queued[name].recipe).finish()
     cpm = summary(list(queued.values()))["states"]["5%, cpm"]
     assert cpm["JGA on 2.4"]["mean"] == pytest.approx(38)
     assert cpm["JGA on 2.4"]["p"] == pytest.approx(ttest_ind(scores["5-cpm"], scores["5-baseline"]).pvalue, abs=1e-4)
-    assert cpm["Epochs to converge"]["mean"] == 2
+    assert cpm["JGA on 2.4"]["interval"] == pytest.approx([17 / 3 - 4.3027 / 3, 17 / 3 + 4.3027 / 3], abs=1e-3)
+    assert cpm["Epochs to converge"]["mean"] == 3  # the first within 0.02 of the baseline's best, not of its own

@@ -13,10 +13,10 @@ from recipes.corpora import training_data
 from recipes.runs import run_path
 
 from .controls import topology
-from .few_labels import ABROAD, HOME, SCORED, compared, labelled, scored, scores_of, unlabelled
+from .few_labels import ABROAD, SCORED, compared, labelled, scored, scores_of
 from .queue import SEEDS, Figures, Run
 from .tagging import tag_probabilities
-from .term_data import MULTIWOZ, Gold
+from .term_data import MULTIWOZ, Gold, Part
 
 _FUSED = ["encoder+image+codensity+wasserstein"]
 _BRANCHES = {"alone": ["encoder"], "static": _FUSED, "random": _FUSED}
@@ -32,7 +32,8 @@ def lone_dialogues(turns: Gold) -> list[Dialogue]:
 
 def _one_tagger(utterances: int, design: str, seed: int) -> Figures:
     settings = _SIZES[utterances].updated(branches=_BRANCHES[design], seed=seed)
-    data = training_data({MULTIWOZ: lone_dialogues(labelled(utterances, seed))}, lone_dialogues(unlabelled(HOME)))
+    validation = lone_dialogues(scored(Part(MULTIWOZ, "dev")))
+    data = training_data({MULTIWOZ: lone_dialogues(labelled(utterances, seed))}, validation)
     work = run_path(f"pays-tuned-{design}", fingerprint(data, settings))
     model, _ = run_training("tagger", data, settings, work, topology=topology(seed if design == "random" else None))
     shutil.rmtree(work, ignore_errors=True)

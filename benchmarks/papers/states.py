@@ -39,7 +39,6 @@ ABLATIONS = {
     "coefficients": {"cpm_attention": False},
     **{f"rank{rank}": {"rank": rank} for rank in (10, 25, 50)},
 }
-_CONVERGED = 0.01  # of slot F1 on dev, below a run's best
 _TURNS, _TEST_TURNS = 10_000, 4000  # about; for costs alone
 
 
@@ -47,12 +46,6 @@ def _gate_sizes(model: CpmBertForStateTracking) -> list[float]:
     """The root mean square of each gate's V, which starts at zero."""
     gates = (module for module in model.modules() if isinstance(module, Gate))
     return [torch.sqrt(gate.v.square().mean()).item() for gate in gates]
-
-
-def epochs_to_converge(history: list[dict[str, float]]) -> int:
-    """Under a decaying rate the best epoch is nearly always a last one, so this is the first that comes near it."""
-    best = max(figures["slot_f1"] for figures in history)
-    return next(epoch for epoch, figures in enumerate(history, 1) if figures["slot_f1"] >= best - _CONVERGED)
 
 
 def _test_scores(model: CpmBertForStateTracking) -> Figures:
@@ -80,7 +73,6 @@ def _run(name: str, settings: Settings, share: int) -> Figures:
         "training turns": record["examples"],
         "gates": _gate_sizes(model),
         "best epoch": record["best_epoch"],
-        "epochs to converge": epochs_to_converge(record["history"]),
         "history": record["history"],
     }
 

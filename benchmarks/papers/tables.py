@@ -2,18 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import ttest_ind
 
 from dialotope.explain.figures import heat_map, new_figure
 
 from . import published
 from .queue import SEEDS, Figures, Run, rounded, saved
-from .state_data import VERSIONS
-from .states import ABLATIONS, EPOCHS, MAIN
+from .state_comparison import against_baseline, spread
 from .term_data import TRANSFERS
 
 Results = dict[str, list[Figures]]  # under a run's name less its seed, each seed's figures
@@ -91,40 +88,14 @@ def _tested_cell(measure: Figures) -> str:
     return f"{text} (p = {measure['p']:.2f})" if "p" in measure else text
 
 
-def _state_measures(seeds: list[Figures]) -> dict[str, list[float]]:
-    measures = {f"JGA on {version}": [100 * own["tests"][version]["jga"] for own in seeds] for version in VERSIONS}
-    measures["Last-turn JGA on 2.4"] = [100 * own["tests"]["2.4"]["last_turn_jga"] for own in seeds]
-    measures["Epochs to converge"] = [own["epochs to converge"] for own in seeds]
-    measures["Size of the gates"] = [np.mean(own["gates"] or 0) for own in seeds]
-    return measures
-
-
-def _against_baseline(results: Results) -> dict[str, dict[str, Figures]]:
-    """For each finished variant of the tracker, each measure's mean and deviation, and the p of the paper's t-test."""
-    variants = {}
-    for share, variant in product(EPOCHS, (*MAIN, *ABLATIONS)):
-        if seeds := results.get(f"states-{share}-{variant}"):
-            baseline = _state_measures(results.get(f"states-{share}-baseline", []))
-            measures = {name: _spread(values) for name, values in _state_measures(seeds).items()}
-            for name, values in _state_measures(seeds).items():
-                testable = min(len(values), len(baseline[name])) > 1 and np.ptp(values) > 0
-                if testable and variant != "baseline":
-                    measures[name]["p"] = ttest_ind(values, baseline[name]).pvalue
-            variants[f"{share}%, {variant}"] = measures
-    return variants
-
-
-def _spread(values: Sequence[float]) -> Figures:
-    return {"seeds": len(values), "mean": np.mean(values), "deviation": np.std(values, ddof=1) if values[1:] else 0.0}
-
-
 def _state_table(results: Results) -> Iterator[str]:
-    measures = list(_state_measures([]))
-    rows = []
-    for variant, figures in _against_baseline(results).items():
-        paper = published.JGA.get(variant.split()[-1], "")
-        rows.append([variant, figures[measures[0]]["seeds"], *map(_tested_cell, figures.values()), paper])
-    yield from _table("States", ["Labels and variant", "Seeds", *measures, "The paper's JGA on 2.4"], rows)
+    variants = against_baseline(results)
+    rows = [
+        [variant, *map(_tested_cell, measures.values()), published.JGA.get(variant.split()[-1], "")]
+        for variant, measures in variants.items()
+    ]
+    measures = next(iter(variants.values()), {})
+    yield from _table("States", ["Labels and variant", *measures, "The paper's JGA on 2.4"], rows)
 
 
 def _draw(results: Results, folder: Path) -> None:
@@ -161,8 +132,8 @@ def summary(runs: Sequence[Run]) -> Figures:
     terms = {}
     for tagger, seeds in _taggers(results, "multiwoz", "sgd").items():
         columns = [column for column in _TERM_COLUMNS if column in seeds[0]]
-        terms[tagger] = {column: _spread([figures[column] for figures in seeds]) for column in columns}
-    return rounded({"terms from MultiWOZ to SGD": terms, "states": _against_baseline(results)})
+        terms[tagger] = {column: spread([figures[column] for figures in seeds]) for column in columns}
+    return rounded({"terms from MultiWOZ to SGD": terms, "states": against_baseline(results)})
 
 
 def write_tables(runs: Sequence[Run], folder: Path) -> str:

@@ -80,7 +80,8 @@ def tag_probabilities(model: TopologicalTagger, test: Gold) -> NDArray[np.float3
     by_length = np.argsort(np.diff(test.bounds), kind="stable")
     with torch.autocast(model.device.type, torch.bfloat16, enabled=has_bf16(model.device)):
         for turns in chunks(by_length, _TAGGED_AT_ONCE):
-            batch = model.processor.collate([{"words": test.rows[turn]["words"]} for turn in turns])
+            unlabelled = [{name: test.rows[turn][name] for name in ("words", "joined")} for turn in turns]
+            batch = model.processor.collate(unlabelled)
             logits = model(**{name: values.to(model.device) for name, values in batch.items()}).logits
             is_word = batch["word_mask"].numpy() > 0
             places = test.bounds[turns][:, None] + np.arange(is_word.shape[1])

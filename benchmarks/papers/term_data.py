@@ -81,7 +81,7 @@ def _with_requested_slots(dialogue: Dialogue) -> Dialogue:
 
 @dataclass(frozen=True)
 class Transfer:
-    """What a tagger is trained on, and its test sets by name."""
+    """What a tagger is trained on, and its test sets by name, of which the first matters most."""
 
     train: Part
     dev: Part
@@ -93,7 +93,7 @@ TRANSFERS = {
     "multiwoz": Transfer(
         Part(MULTIWOZ, "train"), Part(MULTIWOZ, "dev"), _WHOLE | {"multiwoz test": Part(MULTIWOZ, "test")}
     ),
-    "sgd": Transfer(Part("sgd", "train"), Part("sgd", "dev"), _WHOLE),
+    "sgd": Transfer(Part("sgd", "train"), Part("sgd", "dev"), dict(reversed(_WHOLE.items()))),
     **{
         f"without-{domain}": Transfer(
             train=Part(MULTIWOZ, "train", without=domain),
