@@ -21,6 +21,7 @@ _MEANT_FOR_BOTH = 0.97  # the probability that a slot needs to share a mention w
 _SURELY_SAID = 0.5
 _BY_POSITION = 0.9  # the probability of an offer that is chosen by its position
 _REACH = 3  # words
+_TOPIC_MARGIN = 2.0  # a domain whose topic logit is this far below the highest has half of its chance to change
 
 
 class Candidate(NamedTuple):
@@ -35,6 +36,7 @@ class Proposal(NamedTuple):
     slot: SlotText
     actions: list[float]  # the probability of each
     candidates: list[Candidate]  # the likeliest first; for a list, all of its items
+    topic: float = 0.0  # the logit that the turn is about its domain
 
 
 def _top_spans(layout: Layout, logits: Tensor, count: int) -> Iterator[tuple[Mention, float]]:
@@ -121,7 +123,7 @@ def proposals(layout: Layout, output: Mapping[str, Tensor], action_bias: Mapping
             candidates = [c._replace(probability=0.0) if is_turned_down(layout, c.value) else c for c in candidates]
         elif not (slot.closed and slot.answers_yes_or_no):
             candidates = [candidate for candidate in candidates if not is_turned_down(layout, candidate.value)]
-        found.append(Proposal(slot, actions, candidates))
+        found.append(Proposal(slot, actions, candidates, float(output["topic_logits"])))
     return found
 
 
@@ -142,7 +144,7 @@ def _new_list(slot: SlotText, held: str | None, candidates: Sequence[Candidate])
 
 def _outcome(proposal: Proposal, held: str | None, taken: list[Mention]) -> Outcome:
     """Adds the mentions of a new value to `taken`."""
-    slot, actions, candidates = proposal
+    slot, actions, candidates, _ = proposal
     if slot.multiple:
         candidates = [_new_list(slot, held, candidates)] if candidates else []
 
@@ -164,6 +166,24 @@ def _outcome(proposal: Proposal, held: str | None, taken: list[Mention]) -> Outc
     return Outcome(held, chances[KEEP])
 
 
+def _weighed_by_topic(found: Sequence[Proposal]) -> Iterator[Proposal]:
+    """Domains compete for a turn, since each row is read alone and would take any date or place for its own.
+
+    A slot with no domain belongs to every topic.
+    """
+    topics: dict[str, float] = {}
+    for slot, _, _, topic in found:
+        if slot.domain:
+            topics[slot.domain] = max(topic, topics.get(slot.domain, topic))
+    highest = max(topics.values(), default=0.0)
+    for proposal in found:
+        behind = highest - topics.get(proposal.slot.domain, highest)
+        share = (1 + math.exp(-_TOPIC_MARGIN)) / (1 + math.exp(min(behind - _TOPIC_MARGIN, 50)))
+        actions = [share * chance for chance in proposal.actions]
+        actions[KEEP] += 1 - share
+        yield proposal._replace(actions=actions)
+
+
 def outcomes(found: Sequence[Proposal], state: Mapping[str, str], ignored: set[str]) -> dict[str, Outcome]:
     """The surest slots choose first. `ignored` has the keys of terms that are never values."""
 
@@ -172,7 +192,7 @@ def outcomes(found: Sequence[Proposal], state: Mapping[str, str], ignored: set[s
 
     taken: list[Mention] = []
     decided = {}
-    for slot, actions, candidates in sorted(found, key=sureness, reverse=True):
+    for slot, actions, candidates, _ in sorted(_weighed_by_topic(found), key=sureness, reverse=True):
         allowed = [candidate for candidate in candidates if value_key(candidate.value) not in ignored]
         decided[slot.name] = _outcome(Proposal(slot, actions, allowed), state.get(slot.name), taken)
     return {proposal.slot.name: decided[proposal.slot.name] for proposal in found}

@@ -40,6 +40,7 @@ class GeneralOutput(ModelOutput):
     span_logits: Tensor | None = None  # (batch, slots, tokens × LONGEST_SPAN): by first token, and then length
     option_logits: Tensor | None = None  # (batch, slots, options)
     thresholds: Tensor | None = None  # (batch, slots): a list's items are the spans and options above this
+    topic_logits: Tensor | None = None  # (batch,): whether the turn is about the row's domain
 
 
 def visibility(slot_ids: Tensor) -> Tensor:
@@ -78,6 +79,7 @@ class GeneralHeads(nn.Module):
         self.any_slot = nn.Linear(size, 3)  # where values start, end and lie, whatever their slot
         self.actions = _network(3 * size + 1, size, len(ACTIONS) + 1)
         self.options = _network(4 * size + 1, size // 2, 1)
+        self.topic = _network(3 * size, size // 2, 1)
 
     def _span_logits(self, states: Tensor, slots: Tensor, structure: Structure) -> Tensor:
         """(batch, slots, tokens, LONGEST_SPAN): the logits of a span's start and end, and the mean of its tokens'."""
@@ -94,6 +96,12 @@ class GeneralHeads(nn.Module):
         outside_own = ~_members(structure.slot_ids, slots.shape[1])
         possible = (opens[..., None] & closes)[:, None] & outside_own[..., None]
         return spans.masked_fill(~possible, NEVER)
+
+    def _topic_logits(self, states: Tensor, structure: Structure) -> Tensor:
+        """From the mean states of the user's turn and of all the slots."""
+        members = torch.stack([structure.parts == Part.USER, structure.slot_ids > SHARED], 1)
+        said, slots = _means(states, members).unbind(1)
+        return self.topic(torch.cat([said, slots, said * slots], -1)).float()[:, 0]
 
     def forward(self, states: Tensor, structure: Structure) -> GeneralOutput:
         own_tokens = _members(structure.slot_ids, structure.closed.shape[1])
@@ -120,7 +128,8 @@ class GeneralHeads(nn.Module):
         filled = (own_tokens & is_held[:, None]).any(-1)
         update = torch.where(structure.multiple > 0, update, update + any_value)
         logits = torch.stack([keep, dont_care, clear.masked_fill(~filled, NEVER), update], -1)
-        return GeneralOutput(None, logits, spans.flatten(2), option_logits, thresholds)
+        topic_logits = self._topic_logits(states, structure)
+        return GeneralOutput(None, logits, spans.flatten(2), option_logits, thresholds, topic_logits)
 
 
 def _surprise(logits: Tensor, right: Tensor) -> Tensor:
@@ -142,6 +151,7 @@ def general_loss(
     labels: Tensor,  # (batch, slots): an action, or IGNORED
     right_spans: Tensor,  # shaped as output.span_logits
     right_options: Tensor,  # shaped as output.option_logits
+    on_topic: Tensor,  # (batch,): 1, 0 or IGNORED
 ) -> Tensor:
     """Summed over slots."""
     spans, options = output["span_logits"], output["option_logits"]
@@ -156,4 +166,8 @@ def general_loss(
     candidates = torch.cat([spans[lists].masked_fill(~open_lists, NEVER), options[lists]], -1)
     items = torch.cat([right_spans[lists] & open_lists, right_options[lists]], -1)
     total = total + _list_surprise(candidates - output["thresholds"][lists][:, None], items).sum()
+
+    known = on_topic != IGNORED
+    topics = output["topic_logits"][known], on_topic[known].float()
+    total = total + functional.binary_cross_entropy_with_logits(*topics, reduction="sum")
     return total / len(labels)

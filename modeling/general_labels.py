@@ -1,7 +1,8 @@
 """The general tracker's training labels: each slot's action, and where in the row its new value lies."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -128,6 +129,38 @@ def gold_changes(
     return changes
 
 
+class Topic(NamedTuple):
+    """What a turn is about, as far as the changes of the state show it."""
+
+    changed: Collection[str]  # domains, as are the next two
+    latest: Collection[str]  # of the last turn that changed anything, which may be this one
+    upcoming: Collection[str]
+
+    def has(self, domain: str) -> bool | None:
+        """None between the changes of two domains, since the talk may have moved on with no value said."""
+        is_clear = domain in self.changed or (domain in self.latest) == (domain in self.upcoming)
+        return domain in self.latest if is_clear else None
+
+
+def topics(changed: Sequence[Collection[str]]) -> list[Topic]:
+    """From the domains that each turn changes."""
+    changing = [turn for turn, domains in enumerate(changed) if domains]
+    found = []
+    for turn, domains in enumerate(changed):
+        so_far = bisect_right(changing, turn)
+        latest = changed[changing[so_far - 1]] if so_far else ()
+        found.append(Topic(domains, latest, changed[changing[so_far]] if so_far < len(changing) else latest))
+    return found
+
+
+def _changed_domains(slots: Mapping[str, SlotText], golds: Iterable[Mapping[str, str] | None]) -> Iterator[set[str]]:
+    memory = Memory()
+    for gold in golds:
+        changes = {} if gold is None else gold_changes(slots, memory.state, gold)
+        memory.apply(changes)
+        yield {slots[name].domain for name in changes}
+
+
 def marked_by_slot(spans: Iterable[Sequence[Any]]) -> dict[str, list[tuple[int, int]]]:
     """From each (start, end, slot) of a turn."""
     marked = defaultdict(list)
@@ -166,13 +199,15 @@ def general_examples(
 ) -> Iterator[Row]:
     """A row for each group of slots at each user turn that has a `state`, from the gold state before it."""
     memory = Memory()
-    for turn in turns:
-        gold = turn.get("state")
+    golds = [turn.get("state") for turn in turns]
+    for turn, gold, topic in zip(turns, golds, topics(list(_changed_domains(rows.slots, golds)))):
         marked = marked_by_slot((span["start"], span["end"], span.get("slot")) for span in turn.get("spans") or ())
         for part in parts_of(turn):
             for group in rows.groups if part.speaker == "user" and gold is not None else ():
                 layout = rows.layout(group, memory, part, context_length)
-                yield layout.row | {"updates": label_slots(layout, memory.state, gold or {}, marked)}
+                on_topic = topic.has(group.domain) if rows.competes(group.domain) else None
+                updates = label_slots(layout, memory.state, gold or {}, marked)
+                yield layout.row | {"updates": updates, "on_topic": on_topic}
             memory.history.appendleft(part)
         if gold is not None:
             memory.apply(gold_changes(rows.slots, memory.state, gold))
@@ -189,4 +224,5 @@ def collate_labels(rows: Sequence[Row], batch: Mapping[str, Tensor]) -> dict[str
                 right_spans[at, slot, list(spans)] = True
                 right_options[at, slot, list(options)] = True
     actions = padded([[action for action, _, _ in row["updates"]] for row in rows], IGNORED)
-    return {"labels": actions, "right_spans": right_spans, "right_options": right_options}
+    on_topic = torch.tensor([IGNORED if row["on_topic"] is None else int(row["on_topic"]) for row in rows])
+    return {"labels": actions, "right_spans": right_spans, "right_options": right_options, "on_topic": on_topic}

@@ -203,6 +203,10 @@ class GeneralRows:
         self.pieces, self.positions = pieces, positions
         self.domains = sorted({slot.domain for slot in slots})
 
+    def competes(self, domain: str) -> bool:
+        """Whether a turn may be about another domain instead. A slot with no domain belongs to every topic."""
+        return bool(domain) and len(self.domains) > 1
+
     def layout(self, group: Group, memory: Memory, user: Utterance, context_length: int) -> Layout:
         writer = _Writer(self.pieces, group.slots, self.positions)
         in_sight = [(user, Part.USER, len(user.words)), *history_in_sight(memory, context_length)]

@@ -39,7 +39,7 @@ class CpmBertForStateTracking(TripPyHeads, DialotopeModel):
         if config.heads == "general":
             self.marks = nn.Embedding(MARKS, config.encoder_config.hidden_size)
             self.general = GeneralHeads(config.encoder_config.hidden_size)
-            config.keys_to_ignore_at_inference = ["span_logits", "option_logits", "thresholds"]
+            config.keys_to_ignore_at_inference = ["span_logits", "option_logits", "thresholds", "topic_logits"]
         else:
             self.add_trippy_heads(config)
             config.keys_to_ignore_at_inference = ["start_logits", "end_logits", "refer_logits"]
@@ -90,7 +90,8 @@ class CpmBertForStateTracking(TripPyHeads, DialotopeModel):
         output = self.general(states, structure)
         if labels is None:
             return output
-        loss = general_loss(output, structure, labels, layout["right_spans"], layout["right_options"])
+        answers = layout["right_spans"], layout["right_options"], layout["on_topic"]
+        loss = general_loss(output, structure, labels, *answers)
         return GeneralOutput(loss=loss, **output)
 
     def _with_trippy_heads(

@@ -18,7 +18,7 @@ from dialotope.modeling.general_heads import (
     UPDATE,
 )
 from dialotope.modeling.general_hints import Hint, hints
-from dialotope.modeling.general_labels import label_slots
+from dialotope.modeling.general_labels import label_slots, topics
 from dialotope.modeling.general_slots import Group, SlotText, match_keys
 from dialotope.modeling.schema import Slot, Value
 from dialotope.modeling.steps import NEVER, Memory, Mention, mention_at
@@ -85,7 +85,8 @@ def test_neither_the_order_of_slots_nor_padding_changes_a_logit(encoder, polytop
 def test_a_checkpoint_round_trips_and_every_weight_learns(encoder, polytope, tmp_path):
     model = build(encoder, polytope)
     turns = [{"speaker": "user", "text": "to ely via hull , 2", "state": {"to": "ely", "stops": "hull", "class": "2"}}]
-    batch = model.processor(model.processor.examples(turns, schema=SCHEMA))
+    schema = {"slots": [*(slot | {"domain": "train"} for slot in SCHEMA["slots"]), {"name": "at", "domain": "taxi"}]}
+    batch = model.processor(model.processor.examples(turns, schema=schema))
     model.save_pretrained(tmp_path)
     loss = model(**batch).loss
     torch.testing.assert_close(CpmBertForStateTracking.from_pretrained(tmp_path)(**batch).loss, loss)
@@ -163,6 +164,27 @@ def test_one_mention_fills_one_slot_unless_both_are_sure(model):
         "from": "York",
     }
     assert decided(model, "Ely", {"to": {"Ely": 9}, "from": {"Ely": 9}}) == {"to": "Ely", "from": "Ely"}
+
+
+def test_only_the_domains_that_a_turn_is_about_take_its_values(model):
+    place = layout_of(model, "Ely").places[0]
+
+    def filled(**topics):
+        said = [Candidate("Ely", 1.0, [Mention(place, 0, 0)])]
+        slots = {SlotText(Slot(f"{name}-to", name.strip("_"))): topic for name, topic in topics.items()}
+        found = [Proposal(slot, [0.001, 0, 0, 0.999], said, topic) for slot, topic in slots.items()]
+        return [name.removesuffix("-to") for name, outcome in outcomes(found, {}, set()).items() if outcome.value]
+
+    assert filled(plane=1, bus=6) == ["bus"]
+    assert filled(plane=6, bus=6) == ["plane", "bus"]
+    assert filled(bus=-9) == ["bus"]
+    assert filled(_=-9, bus=6) == ["_", "bus"]  # the first has no domain
+
+
+def test_a_turn_between_the_changes_of_two_domains_has_no_known_topic():
+    found = topics([set(), {"bus"}, set(), {"bus"}, set(), {"hotel"}, set()])
+    assert [topic.has("bus") for topic in found] == [None, True, True, True, None, False, False]
+    assert [topic.has("hotel") for topic in found] == [False, False, False, None, None, True, True]
 
 
 def test_a_list_keeps_its_order_and_all_items_that_are_too_old_to_be_shown(model):

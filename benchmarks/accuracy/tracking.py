@@ -26,6 +26,7 @@ from . import conversations
 
 _SEVERAL_SERVICES = 200  # dialogues, of about a thousand
 _LARGE_SCHEMA, _AMONG_OTHERS = 200, 60  # slots at most, and dialogues
+_STARS_WORDS = {"flights": "plane", "services": "doctor", "homes": "apartment", "media": "movie"}  # for SGD's topics
 _ADAPTED_SERVICE, _LABELLED = "Flights_3", 50  # the unseen service of SGD dev that has the most dialogues
 
 
@@ -62,7 +63,8 @@ def unseen() -> None:
 
 def _among_others(lesson: Lesson) -> Lesson:
     """Its schema gains STAR's tasks on other topics, up to the size of a large one."""
-    own = match_keys(domain_words(lesson.slots[0].domain))
+    words = domain_words(lesson.slots[0].domain)
+    own = match_keys([*words, *(_STARS_WORDS.get(word, word) for word in words)])
     tasks = schemas.published("star")
     others = [slot for task in tasks for slot in tasks[task] if own.isdisjoint(match_keys(domain_words(task)))]
     return lesson._replace(slots=[*lesson.slots, *others][:_LARGE_SCHEMA])

@@ -4,12 +4,14 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from dialotope.modeling.general_slots import SlotText, domain_words, match_keys
+from dialotope.modeling.general_slots import SlotText
+from dialotope.modeling.schema import Slot
 from dialotope.modeling.steps import Row
 from dialotope.training.tracker.lessons import RowMaker, Step, steps_of
 
 from .. import tracking_chats, written_chats
 from .sources import Lesson, source
+from .traps import Rivals, with_unlisted_value
 from .wordings import reworded
 
 TEMPLATED, WRITTEN = "made-up, from templates", "made-up, written out"
@@ -18,7 +20,6 @@ _SEVERAL = 1.8  # it changes more than one, which have to be told apart
 _UNCHANGED = 0.3
 _TEMPTING = 0.8  # it changes another domain, whose values this one must leave alone
 _ELSEWHERE = 0.08  # it changes nothing, and the talk is of another domain
-_RIVALS = {"sgd": 0.3, TEMPLATED: 0.15, WRITTEN: 0.15}  # the share of dialogues whose schema gains an unused domain
 
 
 def _lessons(name: str, count: int, seed: int) -> list[Lesson]:
@@ -32,14 +33,6 @@ def _lessons(name: str, count: int, seed: int) -> list[Lesson]:
     return source(name)
 
 
-def _with_rival(lesson: Lesson, other: Lesson) -> Lesson:
-    """Adds a domain of another dialogue's schema, whose slots must all stay empty."""
-    rival = other.slots[0].domain
-    if any(match_keys(domain_words(slot.domain)) & match_keys(domain_words(rival)) for slot in lesson.slots):
-        return lesson
-    return lesson._replace(slots=[*lesson.slots, *(slot for slot in other.slots if slot.domain == rival)])
-
-
 def _weight(step: Step, active: Step | None, unchanged: float) -> float:
     """`active` is the latest step that changed something, this turn's included."""
     if step.changes:
@@ -49,13 +42,11 @@ def _weight(step: Step, active: Step | None, unchanged: float) -> float:
     return _TEMPTING if active.turn == step.turn else _ELSEWHERE
 
 
-def _draw(lessons: Sequence[Lesson], count: int, make_row: RowMaker, name: str, rng: random.Random) -> list[Row]:
+def _draw(lessons: Sequence[Lesson], count: int, name: str, rng: random.Random) -> list[tuple[Step, list[Slot]]]:
     """Rare domains are drawn more often than their share, since it is the number of schemas that teaches."""
     unchanged = 0.8 if name in (TEMPLATED, WRITTEN) else _UNCHANGED  # made-up turns that change nothing are traps
     steps, weights = [], []
-    for lesson in rng.sample(lessons, min(len(lessons), count)):
-        has_rival = rng.random() < _RIVALS.get(name, 0)
-        slots, dialogue = _with_rival(lesson, rng.choice(lessons)) if has_rival else lesson
+    for slots, dialogue in rng.sample(lessons, min(len(lessons), count)):
         own = list(steps_of(dialogue, {slot.name: slot.domain for slot in slots}))
         changing, active = {step.turn: step for step in own if step.changes}, None
         for step in own:
@@ -65,16 +56,22 @@ def _draw(lessons: Sequence[Lesson], count: int, make_row: RowMaker, name: str, 
     sizes = Counter(step.domain for step, _ in steps)
     keys = [rng.expovariate(weight / sizes[step.domain] ** 0.4) for weight, (step, _) in zip(weights, steps)]
     order = sorted(range(len(steps)), key=keys.__getitem__)
-    rows = []
-    for index in order[:count]:
-        step, slots = reworded(*steps[index], rng)
-        rows.append(make_row(step, list(map(SlotText, slots)), rng))
-    return rows
+    return [steps[index] for index in order[:count]]
 
 
-def mixed_rows(shares: dict[str, float], count: int, make_row: RowMaker, seed: int) -> dict[str, list[Row]]:
-    rows = {}
+def mixed_rows(
+    shares: dict[str, float], count: int, rivalled: float, make_row: RowMaker, seed: int
+) -> dict[str, list[Row]]:
+    """`rivalled` is the share of rows whose schema gains domains that the dialogue does not use."""
+    rows: dict[str, list[Row]] = {name: [] for name in shares}
+    written = [Lesson(*lesson) for lesson in written_chats.dialogues()]
     for name, share in shares.items():
         own = round(count * share / sum(shares.values()))
-        rows[name] = _draw(_lessons(name, own, seed), own, make_row, name, random.Random(f"{seed} {name}"))
+        lessons, rng = _lessons(name, own, seed), random.Random(f"{seed} {name}")
+        rivals = Rivals(lessons, written)
+        for step, slots in _draw(lessons, own, name, rng):
+            if rng.random() < rivalled:
+                step, slots = rivals.added_to(step, slots, rng)
+            step, slots = with_unlisted_value(*reworded(step, slots, rng), rng)
+            rows[name].append(make_row(step, list(map(SlotText, slots)), rng))
     return rows

@@ -17,7 +17,7 @@ from dialotope.training.tracker.plan import collate, row_length
 
 from .. import tracking_chats, written_chats
 from ..runs import Trained, code_of, kept_model, run_path
-from . import mixture, sources, wordings
+from . import mixture, sources, traps, wordings
 from .mixture import TEMPLATED, WRITTEN, mixed_rows
 
 ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
@@ -54,6 +54,7 @@ class Stage(NamedTuple):
     warmup: float
     sgd: float = 1.0  # times its usual share among the corpora
     star: float = 1.0
+    rivalled: float = 0.2  # the share of rows whose schema gains domains that the dialogue does not use
 
     def shares(self) -> dict[str, float]:
         corpora = _CORPORA | {"sgd": self.sgd * _CORPORA["sgd"], "star": self.star * _CORPORA["star"]}
@@ -70,6 +71,7 @@ STAGES = (
     Stage(30_000, templated=0.08, written=0.36, learning_rate=1.4e-4, head_learning_rate=4e-4, warmup=0.03, sgd=2),
     Stage(15_000, templated=0.05, written=0.33, learning_rate=1.4e-4, head_learning_rate=4e-4, warmup=0.03, star=1.8),
     Stage(52_000, templated=0.03, written=0.56, learning_rate=1.2e-4, head_learning_rate=4e-4, warmup=0.02, star=1.8),
+    Stage(22_000, 0.02, 0.4, learning_rate=1.1e-4, head_learning_rate=5e-4, warmup=0.03, star=1.8, rivalled=0.65),
 )
 
 
@@ -84,7 +86,7 @@ def train_stage(model: CpmBertForStateTracking, stage: Stage, seed: int, folder:
             module.p = 0.0
     processor = model.processor
     make_row = RowMaker(processor.pieces, processor.positions, model.config.context_length, usual_slots=6)
-    by_source = mixed_rows(stage.shares(), stage.rows, make_row, seed)
+    by_source = mixed_rows(stage.shares(), stage.rows, stage.rivalled, make_row, seed)
     rows = [row for own in by_source.values() for row in own]
     random.Random(0).shuffle(rows)
     held, rows = rows[:_VALIDATION_ROWS], rows[_VALIDATION_ROWS:]
@@ -100,7 +102,7 @@ def train_stage(model: CpmBertForStateTracking, stage: Stage, seed: int, folder:
 def trained() -> list[Path]:
     """The folder of each stage, which is trained if it is not there yet."""
     folders: list[Path] = []
-    recipe = [code_of(module) for module in (mixture, sources, wordings, tracking_chats, written_chats)]
+    recipe = [code_of(module) for module in (mixture, sources, traps, wordings, tracking_chats, written_chats)]
     for seed, stage in enumerate(STAGES, 1):
         set_seed(0)
         start = partial(CpmBertForStateTracking.from_pretrained, folders[-1]) if folders else new_model

@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 
 from ...datasets_scripts.dialogue import USER, Dialogue, Turn
 from ...modeling.general_heads import IGNORED, UPDATE
-from ...modeling.general_labels import UNKNOWN, Label, gold_changes, is_settled, label_slots, marked_by_slot, same_value
+from ...modeling.general_labels import (
+    UNKNOWN,
+    Label,
+    gold_changes,
+    is_settled,
+    label_slots,
+    marked_by_slot,
+    same_value,
+    topics,
+)
 from ...modeling.general_rows import GeneralRows, Layout
 from ...modeling.general_slots import GROUP_SIZE, Group, SlotText
 from ...modeling.steps import Memory, Row, Utterance, utterances, with_words
@@ -25,19 +34,29 @@ class Step(NamedTuple):
     turn: int
     domain: str
     changes: int  # how many slots of that domain it changes
+    on_topic: bool | None
 
 
 def steps_of(dialogue: Dialogue, domain_of: dict[str, str]) -> Iterator[Step]:
     """`domain_of` has each slot of the dialogue's schema."""
+    changes, domains = _changes_by_turn(dialogue, domain_of), sorted(set(domain_of.values()))
+    for (index, changed), topic in zip(changes.items(), topics(list(changes.values()))):
+        yield from (Step(dialogue, index, domain, changed[domain], topic.has(domain)) for domain in domains)
+
+
+def _changes_by_turn(dialogue: Dialogue, domain_of: dict[str, str]) -> dict[int, Counter[str]]:
+    """For each labelled user turn, how many slots of each domain it changes."""
+    changes = {}
     before: dict[str, str] = {}
     for index, turn in dialogue.user_turns():
         if turn.state is None:
             continue
         known = {name: value for name, value in turn.state.items() if value != UNKNOWN}
         new = [name for name, value in known.items() if name not in before or not _agree(before[name], value)]
-        changed = Counter(domain_of.get(name) for name in (*new, *(before.keys() - turn.state.keys())))
-        yield from (Step(dialogue, index, domain, changed[domain]) for domain in sorted(set(domain_of.values())))
+        cleared = before.keys() - turn.state.keys()
+        changes[index] = Counter(domain_of[name] for name in (*new, *cleared) if name in domain_of)
         before = {name: value for name, value in before.items() if name in turn.state} | known
+    return changes
 
 
 def _agree(first: str, second: str) -> bool:
@@ -78,7 +97,7 @@ class RowMaker:
             repair = other_labels[group.slots.index(spoilt)]
             if repair.action == UPDATE and repair.spans:  # the value is still in sight
                 layout, labels = other_layout, other_labels
-        return layout.row | {"updates": labels}
+        return layout.row | {"updates": labels, "on_topic": step.on_topic if rows.competes(step.domain) else None}
 
     def _state_before(self, step: Step, slots: dict[str, SlotText]) -> Memory:
         """As a faultless tracker would hold it."""
