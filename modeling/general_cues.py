@@ -1,12 +1,11 @@
-"""Words that settle which span a slot means, where a small encoder wavers: "4 shelves", or "the second one"."""
+"""Words that settle which span a slot means, where a small encoder wavers: "4 shelves", or "not Thai"."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 
-from .general_rows import Layout, Part
+from .general_rows import Layout
 from .general_slots import SlotText, match_key, match_keys
 from .kinds import value_kind
 from .refusals import is_refused
@@ -16,14 +15,7 @@ from .words import split_words, word_runs
 _NAMED = 3.0  # added to the logit of a span that its slot's name stands beside
 _REACH = 3  # words before a span
 _BREAKS = frozenset({",", ".", ";", "?", "!", "and", "but"})
-_POSITIONS = {"first": 0, "former": 0, "second": 1, "third": 2, "fourth": 3, "last": -1, "latter": -1, "middle": 1}
-_POINTER = re.compile(
-    rf"\b({'|'.join(_POSITIONS)})"
-    r"(?: (?:one|option|choice|slot|of (?:those|them|the two))\b|(?: please| thanks)?\s*(?:[,.!]|$))",
-    re.IGNORECASE,
-)
 _NEGATION = re.compile(r"\b(?:not|no|but|except|cant|dont)\b|n['’]t\b", re.IGNORECASE)
-_OFFERED = 7.0  # how far below the best logit another of the offers may be
 
 
 @lru_cache(maxsize=256)
@@ -92,21 +84,3 @@ def is_part_of_a_name(layout: Layout, value: str, pointed: Mention | None) -> bo
 
 def has_negation(text: str) -> bool:
     return _NEGATION.search(text) is not None
-
-
-def pointed_at(layout: Layout, ranked: Sequence[tuple[Mention, float]]) -> Mention | None:
-    """The offer that the user chooses by its position, of those among `ranked` spans, which come likeliest first."""
-    said = layout.places[0].utterance.own_text
-    pointers = _POINTER.findall(said)
-    if len(pointers) != 1 or has_negation(said) or not ranked or ranked[0][0].place.segment != Part.SYSTEM:
-        return None
-    best, best_logit = ranked[0]
-    offers: list[Mention] = []
-    for mention, logit in ranked:
-        is_alike = mention.place is best.place and value_kind(mention.text) == value_kind(best.text)
-        is_apart = all(mention.last + 1 < other.first or other.last + 1 < mention.first for other in offers)
-        if is_alike and is_apart and logit > best_logit - _OFFERED:
-            offers.append(mention)
-    offers.sort(key=lambda mention: mention.first)
-    position = _POSITIONS[pointers[0].lower()]
-    return offers[position] if len(offers) > max(position, 1) else None

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .general_cues import is_part_of_a_name, is_turned_down, naming_bonus, pointed_at
+from .general_choices import chosen_offer
+from .general_cues import is_part_of_a_name, is_turned_down, naming_bonus
 from .general_heads import ACTIONS, CLEAR, DONT_CARE, KEEP, LONGEST_SPAN, UPDATE
 from .general_rows import Layout, items_of
 from .general_slots import SlotText, admits
 from .parsing import parse_value
+from .sign_offs import SIGN_OFF
 from .steps import NEVER, Mention, Outcome, mention_at
 from .values import DONTCARE, LIST_SEPARATOR, value_key
 
@@ -19,7 +21,7 @@ _SPANS, _LIST_SPANS = 12, 40  # the likeliest, which are looked at
 _UNLIKELY = 0.02  # a change below this probability is not worth reading
 _MEANT_FOR_BOTH = 0.97  # the probability that a slot needs to share a mention with a likelier one
 _SURELY_SAID = 0.5
-_BY_POSITION = 0.9  # the probability of an offer that is chosen by its position
+_CHOSEN = 0.9  # the probability of an offer that the user's words single out
 _REACH = 3  # words
 _TOPIC_MARGIN = 2.0  # a domain whose topic logit is this far below the highest has half of its chance to change
 
@@ -39,19 +41,26 @@ class Proposal(NamedTuple):
     topic: float = 0.0  # the logit that the turn is about its domain
 
 
+def _without_sign_off(mention: Mention) -> Mention:
+    place, first, last = mention
+    while last > first and SIGN_OFF.fullmatch(place.utterance.words[last]):
+        last -= 1
+    return Mention(place, first, last)
+
+
 def _top_spans(layout: Layout, logits: Tensor, count: int) -> Iterator[tuple[Mention, float]]:
     scores, columns = logits.topk(min(count, len(logits)))
     for score, column in zip(scores.tolist(), columns.tolist()):
         if score > NEVER / 2:
             first, extra = divmod(column, LONGEST_SPAN)
-            yield mention_at(layout.places, first, first + extra), score
+            yield _without_sign_off(mention_at(layout.places, first, first + extra)), score
 
 
 def _said(layout: Layout, number: int, span_logits: Tensor) -> list[Candidate]:
     """The likeliest texts. The mentions of one value add up, and the likeliest of them spells it."""
     spans = list(_top_spans(layout, span_logits.log_softmax(-1), _SPANS))
-    if chosen := pointed_at(layout, spans):
-        return [Candidate(chosen.text, _BY_POSITION, [chosen])]
+    if chosen := chosen_offer(layout, spans):
+        return [Candidate(chosen.text, _CHOSEN, [chosen])]
     weights = [(mention, math.exp(logit + naming_bonus(layout, number, mention))) for mention, logit in spans]
     unranked = max(0.0, 1 - sum(math.exp(logit) for _, logit in spans))
     total = unranked + sum(weight for _, weight in weights)

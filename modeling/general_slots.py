@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .kinds import can_be, value_kind
+from .names import spoken, spoken_domain
 from .parsing import Canonical, parse_value
 from .parsing_numbers import NUMBER_WORDS
 from .schema import Slot
@@ -49,14 +50,9 @@ def match_keys(words: Iterable[str]) -> set[str]:
     return set(map(match_key, words)) - {""}
 
 
-def spoken(name: str) -> str:
-    """`pickupCity` as "pickup city", and `guest_2` as "guest 2"."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name).lower()
-
-
 def domain_words(domain: str) -> list[str]:
     """`RentalCars_1` as "rental" and "cars"."""
-    return split_words(spoken(re.sub(r"_\d+$", "", domain)))[0]
+    return split_words(spoken_domain(domain))[0]
 
 
 def admits(kind: str, text: str) -> bool:

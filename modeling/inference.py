@@ -10,6 +10,8 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
+from .products import has_onednn
+
 T = TypeVar("T")
 R = TypeVar("R")
 Module = TypeVar("Module", bound=nn.Module)
@@ -69,7 +71,7 @@ def for_inference(model: Module, precision: str = "auto") -> Module:
         raise ValueError(f"unknown precision {precision!r}; choose from {', '.join(PRECISIONS)}")
     weight = next(model.parameters())
     possible = weight.device.type == "cpu" and weight.dtype == torch.float32
-    x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available()
+    x86 = has_onednn(weight.device)
     if not possible or precision == "float32" or (precision == "auto" and not x86):
         return model.eval()
     return _twin(model, Int8LinearAvx2 if x86 and not cpu_has("avx512_vnni") else Int8Linear, inside=False).eval()

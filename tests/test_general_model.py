@@ -207,6 +207,26 @@ def test_a_name_beside_a_number_and_a_position_among_offers_settle_a_doubt(model
     assert decided(model, "the one from last week", wavering, history=offers) == {"to": "Ely"}
 
 
+@pytest.mark.parametrize(
+    ("offer", "answer", "slot", "wavering", "expected"),
+    [
+        ("2:40pm or 9:20am?", "the later one", "to", ("9:20am", "2:40pm"), "2:40pm"),
+        ("11:30 or 1:15?", "earlier is better", "to", ("1:15", "11:30"), "11:30"),
+        ("6, 3 or 12 seats?", "the smallest", "seats", ("12", "6", "3"), "3"),
+        ("2 March or 6 April?", "the April one", "day", ("2 March", "6 April"), "6 April"),
+        ("Monday at 5pm or Friday at 9am?", "the later one", "to", ("9am", "5pm"), "9am"),
+        ("2 March or 6 April?", "April is too late", "day", ("2 March", "6 April"), "2 March"),
+    ],
+)
+def test_a_comparison_or_a_shared_word_singles_out_an_offer(model, offer, answer, slot, wavering, expected):
+    logits = {text: 2 - rank for rank, text in enumerate(wavering)}
+    assert decided(model, answer, {slot: logits}, history=[("system", offer)]) == {slot: expected}
+
+
+def test_a_sign_off_is_no_part_of_a_value(model):
+    assert decided(model, "Ely thx", {"to": {"Ely thx": 9}}) == {"to": "Ely"}
+
+
 def test_a_closed_value_is_not_taken_from_a_longer_name(model):
     assert decided(model, "with Penny Saver", {"fare": {"Saver": 9}}) == {}
     assert decided(model, "Penny Saver please", {"fare": {"Penny Saver": 9, "saver": 9}}) == {}

@@ -4,7 +4,8 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dialotope.modeling.general_slots import SlotText, domain_words, match_keys, spoken
+from dialotope.modeling.general_slots import SlotText, domain_words, match_keys
+from dialotope.modeling.names import spoken
 from dialotope.modeling.schema import Slot
 from dialotope.modeling.values import value_key
 from dialotope.training.tracker.lessons import Step
