@@ -75,9 +75,9 @@ STAGES = (
 )
 
 
-def new_model() -> CpmBertForStateTracking:
+def new_model(encoder: str = ENCODER) -> CpmBertForStateTracking:
     settings: dict[str, Any] = {"heads": "general", "cpm_coefficients": False, "cpm_attention": False}
-    return CpmBertForStateTracking.from_encoder(ENCODER, shareable=True, **settings)
+    return CpmBertForStateTracking.from_encoder(encoder, shareable=True, **settings)
 
 
 def train_stage(model: CpmBertForStateTracking, stage: Stage, seed: int, folder: Path) -> Trained:

@@ -1,9 +1,10 @@
-"""Changes to a schema after which a value that is said must fill nothing."""
+"""Changes to a schema after which a value that is said belongs to no slot of a row."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dialotope.modeling.general_labels import UNKNOWN
 from dialotope.modeling.general_slots import SlotText, domain_words, match_keys
 from dialotope.modeling.names import spoken
 from dialotope.modeling.schema import Slot
@@ -36,6 +37,14 @@ def _may_be_one_topic(first: str, second: str) -> bool:
     return mine <= theirs or theirs <= mine
 
 
+def _as_seen_by(rival: list[Slot], step: Step) -> Step:
+    """Its row teaches the topic alone. Taught to keep as well, slots also missed values of their own domain."""
+    turns = step.dialogue.turns[: step.turn + 1]
+    unknown = {slot.name: UNKNOWN for slot in rival}
+    turns[-1] = replace(turns[-1], state=(turns[-1].state or {}) | unknown)
+    return Step(replace(step.dialogue, turns=turns), step.turn, rival[0].domain, changes=0, on_topic=False)
+
+
 class Rivals:
     """Domains of other dialogues, from any of several sets of them."""
 
@@ -50,7 +59,7 @@ class Rivals:
         rivals = [rival for rival in drawn if not any(_may_be_one_topic(rival[0].domain, own) for own in domains)]
         rivals.sort(key=lambda rival: -len(own_keys & _name_keys(rival)))
         if rivals and step.changes and rng.random() < _TURNED:
-            step = step._replace(domain=rivals[0][0].domain, changes=0, on_topic=False)
+            step = _as_seen_by(rivals[0], step)
         return step, [*slots, *(slot for rival in rivals[: rng.randint(1, _MOST_RIVALS)] for slot in rival)]
 
 
