@@ -1,5 +1,6 @@
 """The general tracker's training: stages, each of which starts from the one before and draws new rows."""
 
+import copy
 import random
 from functools import partial
 from pathlib import Path
@@ -55,6 +56,7 @@ class Stage(NamedTuple):
     sgd: float = 1.0  # times its usual share among the corpora
     star: float = 1.0
     rivalled: float = 0.2  # the share of rows whose schema gains domains that the dialogue does not use
+    kept: float = 0.0  # the share of its starting weights in its result, which steadies a short stage
 
     def shares(self) -> dict[str, float]:
         corpora = _CORPORA | {"sgd": self.sgd * _CORPORA["sgd"], "star": self.star * _CORPORA["star"]}
@@ -71,7 +73,8 @@ STAGES = (
     Stage(30_000, templated=0.08, written=0.36, learning_rate=1.4e-4, head_learning_rate=4e-4, warmup=0.03, sgd=2),
     Stage(15_000, templated=0.05, written=0.33, learning_rate=1.4e-4, head_learning_rate=4e-4, warmup=0.03, star=1.8),
     Stage(52_000, templated=0.03, written=0.56, learning_rate=1.2e-4, head_learning_rate=4e-4, warmup=0.02, star=1.8),
-    Stage(22_000, 0.02, 0.4, learning_rate=1.1e-4, head_learning_rate=5e-4, warmup=0.03, star=1.8, rivalled=0.65),
+    Stage(22_000, 0.02, 0.4, 1.1e-4, head_learning_rate=5e-4, warmup=0.03, star=1.8, rivalled=0.65, kept=0.5),
+    Stage(60_000, 0.02, 0.59, 8e-5, head_learning_rate=3e-4, warmup=0.02, star=1.8),
 )
 
 
@@ -95,7 +98,9 @@ def train_stage(model: CpmBertForStateTracking, stage: Stage, seed: int, folder:
     settings = _SETTINGS.updated(examples_per_epoch=len(rows), monitor="loss", **rates)
     batches = partial(collate, processor, settings.word_dropout)
     job = Job(model, rows, [1.0] * len(rows), row_length, batches, held, score=dict, fingerprint=folder.name)
+    start = copy.deepcopy(model.state_dict())
     record = fit(job, settings, folder / RESUME_FILE)
+    model.load_state_dict({name: end.lerp(start[name].to(end), stage.kept) for name, end in model.state_dict().items()})
     return model, record | {"rows": {name: len(own) for name, own in by_source.items()}, "stage": stage._asdict()}
 
 

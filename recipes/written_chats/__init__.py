@@ -85,10 +85,13 @@ def _dialogue(name: str, lines: list[str], slots: dict[str, Slot]) -> Dialogue:
 
 
 def _with_other_values(block: str, slots: dict[str, Slot], rng: random.Random) -> str:
-    """An open slot's value becomes another of its examples, unless some word of it is also said apart from it."""
+    """An open slot's value becomes another of its examples, unless some word of it is also said apart from it.
+
+    One that braces set stays too, since the user may have chosen it by its meaning.
+    """
     for _, name, said, _ in _MENTION.findall(block):
         unused = [value.text for value in slots[name].values if value.text.lower() not in block.lower()]
-        whole = re.compile(rf"(?<=: ){re.escape(said)}(?=\])|(?<=[=;] ){re.escape(said)}(?=[;}}])")
+        whole = re.compile(rf"(?<=: ){re.escape(said)}(?=\])")
         rest = whole.sub("", block).lower()
         said_apart = any(word in rest for word in said.lower().split())
         if slots[name].kind == "open" and unused and not said_apart and rng.random() < 0.5:
