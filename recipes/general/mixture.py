@@ -12,7 +12,7 @@ from dialotope.training.tracker.lessons import RowMaker, Step, steps_of
 from .. import tracking_chats, written_chats
 from .sources import Lesson, source
 from .traps import Rivals, with_unlisted_value
-from .wordings import reworded
+from .wordings import reworded, with_split_domain
 
 TEMPLATED, WRITTEN = "made-up, from templates", "made-up, written out"
 # The weights of turns, where one that changes one slot has 1.
@@ -70,6 +70,7 @@ def mixed_rows(
         lessons, rng = _lessons(name, own, seed), random.Random(f"{seed} {name}")
         rivals = Rivals(lessons, written)
         for step, slots in _draw(lessons, own, name, rng):
+            step, slots = with_split_domain(step, slots, rng)
             if rng.random() < rivalled:
                 step, slots = rivals.added_to(step, slots, rng)
             step, slots = with_unlisted_value(*reworded(step, slots, rng), rng)

@@ -13,6 +13,8 @@ from .schemas import sgd_paraphrases
 from .sources import renamed
 
 _ANSWERS = frozenset({"yes", "no", "true", "false"})
+_SPLIT = 0.1  # the share of domains that become two
+_PARTS = "customer details contact options preferences booking order request info general user extras".split()
 _paraphrases = cache(sgd_paraphrases)
 
 
@@ -30,6 +32,21 @@ def _examples(slot: Slot, said: str | None, style: str, rng: random.Random) -> l
     if style == "many" and said and said != "dontcare" and rng.random() < 0.7:  # as in an ontology from these logs
         values.insert(rng.randint(0, len(values)), Value(said.split("|")[0].split("; ")[0]))
     return values
+
+
+def with_split_domain(step: Step, slots: list[Slot], rng: random.Random) -> tuple[Step, list[Slot]]:
+    """Sometimes a few slots get a domain of their own, such as `customer`. A turn is then about both domains."""
+    own = [slot for slot in slots if slot.domain == step.domain]
+    if len(own) < 3 or not step.on_topic or rng.random() > _SPLIT:
+        return step, slots
+    moved = {slot.name: slot.name.removeprefix(f"{step.domain}-") for slot in rng.sample(own, len(own) // 2)}
+    part = rng.choice(_PARTS if rng.random() < 0.7 else list(moved.values()))
+    if any(slot.domain == part for slot in slots):
+        return step, slots
+    names = {name: f"{part}-{bare}" for name, bare in moved.items()}
+    dialogue = renamed(step.dialogue, lambda name: names.get(name, name))
+    split = [replace(slot, name=names[slot.name], domain=part) if slot.name in names else slot for slot in slots]
+    return step._replace(dialogue=dialogue, domain=rng.choice([part, part, step.domain])), split
 
 
 def reworded(step: Step, slots: list[Slot], rng: random.Random) -> tuple[Step, list[Slot]]:
