@@ -18,7 +18,7 @@ TEMPLATED, WRITTEN = "made-up, from templates", "made-up, written out"
 # The weights of turns, where one that changes one slot has 1.
 _SEVERAL = 1.8  # it changes more than one, which have to be told apart
 _UNCHANGED = 0.3
-_TEMPTING = 0.8  # it changes another domain, whose values this one must leave alone
+_TEMPTING = 0.8  # it changes another domain, whose values this one must leave alone; less if there are many
 _ELSEWHERE = 0.08  # it changes nothing, and the talk is of another domain
 
 
@@ -33,13 +33,13 @@ def _lessons(name: str, count: int, seed: int) -> list[Lesson]:
     return source(name)
 
 
-def _weight(step: Step, active: Step | None, unchanged: float) -> float:
+def _weight(step: Step, active: Step | None, unchanged: float, domains: int) -> float:
     """`active` is the latest step that changed something, this turn's included."""
     if step.changes:
         return 1.0 if step.changes == 1 else _SEVERAL
     if active is None or active.domain == step.domain:
         return unchanged
-    return _TEMPTING if active.turn == step.turn else _ELSEWHERE
+    return _TEMPTING / (domains - 1) ** 2 if active.turn == step.turn else _ELSEWHERE
 
 
 def _draw(lessons: Sequence[Lesson], count: int, name: str, rng: random.Random) -> list[tuple[Step, list[Slot]]]:
@@ -48,11 +48,12 @@ def _draw(lessons: Sequence[Lesson], count: int, name: str, rng: random.Random) 
     steps, weights = [], []
     for slots, dialogue in rng.sample(lessons, min(len(lessons), count)):
         own = list(steps_of(dialogue, {slot.name: slot.domain for slot in slots}))
+        domains = len({slot.domain for slot in slots})
         changing, active = {step.turn: step for step in own if step.changes}, None
         for step in own:
             active = changing.get(step.turn, active)
             steps.append((step, slots))
-            weights.append(_weight(step, active, unchanged))
+            weights.append(_weight(step, active, unchanged, domains))
     sizes = Counter(step.domain for step, _ in steps)
     keys = [rng.expovariate(weight / sizes[step.domain] ** 0.4) for weight, (step, _) in zip(weights, steps)]
     order = sorted(range(len(steps)), key=keys.__getitem__)
