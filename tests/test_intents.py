@@ -84,6 +84,8 @@ def test_long_logs_are_assigned_from_a_sample(desk, monkeypatch):
         (["my parcel is late"], 0),
         (["Hi there!", "Hello", "Can you help me please?", "Sure", "my parcel is late"], 4),
         (["Good morning, my name is Dana Whitcombe", "Hello", "my parcel is late"], 2),
+        (["Hi Sam!", "Hello", "hey team, hope you can help", "Sure", "my parcel is late"], 4),
+        (["Hello Refunds please"], 0),
         (["I have a quick question", "Go on", "is it vegan?"], 2),
         (["hello", "Hi", "thanks, have a nice day"], None),
     ],

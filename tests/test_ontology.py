@@ -144,6 +144,8 @@ def test_the_example_reads_as_a_person_would_list_it(cli, tmp_path):
     assert rows.keys() >= {"leeds", "sunflowers", "pink", "£40", "11:30 am", "march 14th"}
     assert len({rows[flower]["slot"] for flower in ("tulips", "roses", "peonies")} - {""}) == 1
     assert (rows["pink"]["slot"], rows["£40"]["slot"]) == ("flowers-colour", "flowers-budget")
+    names = {intent.name for intent in Ontology.load(tmp_path).intents}
+    assert len(names & {"get_flowers", "order_flower", "order_flowers"}) == 1
     assert rows["harrogate"]["count"] == "2" and "" in {row["slot"] for row in rows.values()}
 
 

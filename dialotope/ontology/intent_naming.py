@@ -17,6 +17,7 @@ _VERBS, _OBJECTS = 4, 6  # the commonest, which are tried together
 _SET_PHRASE = 0.2  # the share of requests that have two words together, if they are a name for one thing
 _MADE_UP = 0.1  # what any other pair of words costs, so that it serves only where the plain name is taken or misleads
 _SAME_VERB = {"want": "get", "look": "find", "search": "find", "seek": "find"}
+_ACQUIRING = ("get", "order", "buy", "purchase")
 _EMPTY_VERBS = frozenset("be go come do feel seem happen keep take use work say put".split())
 _TROUBLE = frozenset(
     "not t cant wont doesnt never lost stolen stole missing wrong broken broke fraud hacked problem issue error".split()
@@ -40,6 +41,12 @@ class Name(NamedTuple):
     @property
     def identifier(self) -> str:
         return "_".join([self.verb, *self.thing.split()])
+
+    @property
+    def sense(self) -> tuple[str, str]:
+        """The same for names that say the same, as `get_flowers` and `order_flower` do."""
+        verb = "get" if self.verb in _ACQUIRING else self.verb
+        return verb, " ".join(map(singular, self.thing.split()))
 
     @property
     def description(self) -> str:

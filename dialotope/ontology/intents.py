@@ -80,10 +80,10 @@ def _named_groups(
     centres = functional.normalize(torch.stack([vectors[rows].mean(0) for rows in groups]))
     choices = intent_names(wordings, centres, encoder)
     named: dict[Name, list[int]] = {}
-    owners: dict[str, tuple[Name, Tensor]] = {}
+    owners: dict[tuple[str, str], tuple[Name, Tensor]] = {}
     for rows, centre, names in zip(groups, centres, choices):
         for name in names:
-            owner, owner_centre = owners.setdefault(name.identifier, (name, centre))
+            owner, owner_centre = owners.setdefault(name.sense, (name, centre))
             if owner is name or centre @ owner_centre >= _ONE_NAME:
                 named.setdefault(owner, []).extend(rows)
                 break

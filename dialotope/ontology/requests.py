@@ -14,10 +14,12 @@ _MESSAGES = 3  # that a request may take, where the user sends one after another
 _REPLIES = 3
 LONGEST = 600  # characters of a request that are read, and shown in an example
 _NAME = rf"(?:[A-Z][a-z]+|{MASK}+)(?: [A-Z][a-z]+| {MASK}+)?"
+_ADDRESSEE = r"(?i:ai|bot|chatbot|assistant|team|support|guys|folks|everyone|mate)"
 _INTRODUCTION = re.compile(
     rf"\b(?i:my name(?: is|'s)?) (?:{_NAME}|\w+)"
     rf"|\b(?i:this is|i am|i['’]?m|it['’]?s(?: me,?)?) {_NAME}"
     rf"|(?<![\w{MASK}]){_NAME} (?:here|speaking)\b"
+    rf"|(?:(?<=\b[Hh]i )|(?<=\b[Hh]ey )|(?<=\b[Hh]ello )|(?<=\b[Dd]ear ))(?:{_NAME}|{_ADDRESSEE})(?= ?[,.!]|$)"
 )
 _EMPTY_PHRASES = re.compile(
     r"\b(?:(?:have an? )?(?:good|nice|great|lovely) (?:day|night|week(?:end)?)|id like)\b", re.IGNORECASE
