@@ -23,7 +23,7 @@ _MEANT_FOR_BOTH = 0.97  # the probability that a slot needs to share a mention w
 _SURELY_SAID = 0.5
 _CHOSEN = 0.9  # the probability of an offer that the user's words single out
 _REACH = 3  # words
-_TOPIC_MARGIN = 2.0  # a domain whose topic logit is this far below the highest has half of its chance to change
+_TOPIC_MARGIN = 3.0  # a domain whose topic logit is this far below the highest has half of its chance to change
 
 
 class Candidate(NamedTuple):

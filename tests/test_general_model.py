@@ -235,6 +235,10 @@ def test_a_closed_value_is_not_taken_from_a_longer_name(model):
 
 def test_a_value_that_is_turned_down_fills_no_slot(model):
     assert decided(model, "anywhere but Ely", {"to": {"Ely": 9}}) == {}
+    assert decided(model, "it mustn't be Ely", {"to": {"Ely": 9}}) == {}
+    assert decided(model, "nothing in Ely", {"to": {"Ely": 9}}) == {}
+    assert decided(model, "nothing but Ely", {"to": {"Ely": 9}}) == {"to": "Ely"}
+    assert decided(model, "is there nothing to Ely?", {"to": {"Ely": 9}}) == {"to": "Ely"}
     assert decided(model, "not the saver", {"fare": {"saver": 9}}) == {}
     assert decided(model, "not Ely, York", {"to": {"Ely": 1, "York": 0}}) == {"to": "York"}
     assert decided(model, "via Hull, not Bath", {"stops": {"Hull": 5, "Bath": 5}}) == {"stops": "Hull"}

@@ -179,6 +179,13 @@ def test_a_large_schema_is_read_where_it_matters(track):
     ]
 
 
+def test_one_turn_fills_several_domains_of_one_task(track):
+    slots = ["customer-name", "order-item", "delivery-town"]
+    schema = {"slots": [{"name": name, "domain": name.partition("-")[0]} for name in slots]}
+    said = [{"speaker": "user", "text": "Hi, I'm Priya Shah and I'd like candles delivered to Derby"}]
+    assert track.with_schema(schema)(said) == [dict(zip(slots, ["Priya Shah", "candles", "Derby"]))]
+
+
 def test_a_long_turn_is_read_to_its_end_and_an_empty_one_changes_nothing(track):
     story = "We have been talking about this for a long while. " * 40
     turns = [{"speaker": "user", "text": text} for text in (story + "There will be 45 guests.", "", " \u200b ")]

@@ -24,7 +24,7 @@ _NOTES = (
     "were calibrated on those services and two of the tasks, and the results above are on a sample of them. "
     "docs/tracking.md has its figures on other unseen schemas. "
     "The first four stages of these weights had earlier forms of the rows and fewer conversations, the fifth was the "
-    "start of a longer one, and the last two also had a loss on earlier layers. "
+    "start of a longer one, and it and the sixth also had a loss on earlier layers. Only the last taught topics. "
     "So the recipe gives a like model and not this one."
 )
 _FAILURES = (

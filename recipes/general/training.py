@@ -73,7 +73,7 @@ STAGES = (
     Stage(30_000, templated=0.08, written=0.36, learning_rate=1.4e-4, head_learning_rate=4e-4, warmup=0.03, sgd=2),
     Stage(15_000, templated=0.05, written=0.33, learning_rate=1.4e-4, head_learning_rate=4e-4, warmup=0.03, star=1.8),
     Stage(52_000, templated=0.03, written=0.56, learning_rate=1.2e-4, head_learning_rate=4e-4, warmup=0.02, star=1.8),
-    Stage(80_000, 0.02, 0.55, 9e-5, head_learning_rate=4e-4, warmup=0.02, star=1.8, rivalled=0.35),
+    Stage(80_000, 0.02, 0.55, 9e-5, head_learning_rate=4e-4, warmup=0.02, star=1.8, rivalled=0.35, kept=0.35),
 )
 
 
