@@ -18,8 +18,8 @@ from .evidence import Facts, Floats, Groups, Labels, counted, member_evidence, p
 from .judges import Judge, Judges
 from .similarity import views
 
-_SAMPLE = 3000
-_FINENESS = 6.0  # the first groups number this many times the root of the sample's size
+_SAMPLE = 5000
+_FINENESS = 9.0  # the first groups number this many times the root of the sample's size
 _STRESS = 1.6  # on the topic and the question in the first cut of dialogues, which keeps its groups pure
 _SAME = (0.57, 0.42)  # the least probability that groups which merge are one slot: in lone utterances, in dialogues
 _BELONGS = 0.15  # the least probability that a value which stays belongs

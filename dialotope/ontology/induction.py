@@ -18,6 +18,7 @@ from .halves import wholes
 from .intents import discover_intents, link_slots
 from .judges import Judges
 from .mentions import Mention, example
+from .mixtures import by_sorts
 from .namesakes import told_apart
 from .naming import asked_for_others, slot_name
 from .phrases import singular
@@ -30,6 +31,8 @@ from .variants import canonical_spellings, restatements
 _SAYS_BACK, _NEVER = 0.15, 0.08  # shares of mentions
 _FEW_VALUES = 6
 _IN_PASSING = 0.3  # of the mentions of the domain's largest slot
+_LONG_LOG, _SMALL = 1000, 0.02  # mentions, and a share of them
+_DOUBTFUL_SLOT = 0.6  # the mean probability that its mentions belong in it
 _DOUBTFUL_VALUE = 0.4  # a value is worth a look if it is less likely than this to belong
 
 
@@ -80,6 +83,16 @@ def _with_roles(members: list[Draft], mentions: Sequence[Mention], spelt: dict[s
     return [own for own in drafts if own.offers_choice]
 
 
+def _with_sorts(
+    members: list[Draft], mentions: Sequence[Mention], spelt: dict[str, str], encoder: SentenceEncoder
+) -> list[Draft]:
+    drafts = []
+    for own in members:
+        parts = by_sorts(own, encoder)
+        drafts += [own] if len(parts) == 1 else [draft(rows, mentions, spelt) for rows in parts]
+    return sorted(drafts, key=lambda own: -len(own.rows))
+
+
 def _is_small_talk(own: Draft, largest: Draft, facts: Facts) -> bool:
     """A few things that users mention in passing. A system that says values back neither says these nor asks."""
     is_unheeded = facts.echoed.mean() >= _SAYS_BACK and facts.echoed[own.rows].mean() < _NEVER
@@ -90,6 +103,12 @@ def _is_small_talk(own: Draft, largest: Draft, facts: Facts) -> bool:
         and len(own.values) <= _FEW_VALUES
         and len(own.rows) < _IN_PASSING * len(largest.rows)
     )
+
+
+def _is_a_jumble(own: Draft, grouping: Grouping, facts: Facts) -> bool:
+    """A small group whose values are doubtful on the whole, in a long log that has no questions to bear it out."""
+    is_small = len(own.rows) < _SMALL * len(facts.asked) and len(facts.asked) >= _LONG_LOG
+    return is_small and facts.asked.mean() < _NEVER and grouping.belongs[own.rows].mean() < _DOUBTFUL_SLOT
 
 
 def _name_slots(domains: list[list[Draft]], encoder: SentenceEncoder) -> None:
@@ -116,8 +135,9 @@ def _domains(
     drafts = [draft(rows, mentions, spelt) for rows in _groups(mentions, grouping)]
     domains = [[own] for own in drafts if own.private]  # a private detail is the same in every domain
     for members in domain_members([own for own in drafts if not own.private], vectors, facts):
-        domains.append([draft(rows, mentions, spelt) for rows in wholes(members, vectors)])
-    domains = [_with_roles(members, mentions, spelt) for members in domains]
+        kept = [own for own in members if not own.is_topic and not _is_a_jumble(own, grouping, facts)]
+        domains.append([draft(rows, mentions, spelt) for rows in wholes(kept, vectors)])
+    domains = [_with_sorts(_with_roles(members, mentions, spelt), mentions, spelt, encoder) for members in domains]
     _name_slots(domains, encoder)
     heeded = ([own for own in members if not _is_small_talk(own, members[0], facts)] for members in domains)
     return list(filter(None, heeded)), grouping

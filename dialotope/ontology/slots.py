@@ -15,11 +15,12 @@ from .english import lemmas, words
 from .grouping import ONE_VALUE
 from .mentions import Mention, are_listed, example
 from .naming import SlotName, usual_question
-from .phrases import singular
+from .phrases import can_be_noun, singular
 
 _EXAMPLES = 12
 _CLOSED_VALUES = 12
 _A_CHOICE = 0.05  # the share of a slot's mentions from which a value counts as one of its choices
+_ONE_TOPIC = 0.75  # the share of a slot's mentions that have one word, if it is what they are all about
 _CAPITALS = 0.45  # the share of a slot's mentions that have one, if its values are proper names
 _CONTRASTS = frozenset("non not no without un semi half extra very less more premium plus super".split())
 _SHARED = 0.3  # the share of a slot's mentions whose values a like slot has too
@@ -71,6 +72,20 @@ class Draft:
         same = [value for value in self.values if _is_one_thing(usual, _parts(value.text))]
         sorts_of_it = sum(value.count >= _A_CHOICE * len(self.rows) for value in same[1:])  # oat milk, soy milk
         return sorts_of_it >= 3 or sum(value.count for value in same) <= ONE_VALUE * len(self.rows)
+
+    @property
+    def is_topic(self) -> bool:
+        """Whether its values are phrases about one thing, and not sorts of it: "insurance claim", "insurance card"."""
+        if self.private or self.kind not in ("open", "closed") or self.is_proper:
+            return False
+        said: Counter[str] = Counter()
+        for value in self.values:
+            said.update(dict.fromkeys(sorted(_parts(value.text)), value.count))
+        for word, count in said.most_common(1):
+            longer = [value for value in self.values if {word} < _parts(value.text)]
+            sorts_of_it = sum(_parts(value.text.split()[-1]) == {word} for value in longer)
+            return can_be_noun(word) and count >= _ONE_TOPIC * len(self.rows) and 2 * sorts_of_it < len(longer)
+        return False
 
     def is_like(self, other: "Draft") -> bool:
         """Whether only a role can tell their values apart. Small numbers are alike whatever they count, so are not."""

@@ -23,6 +23,11 @@ class Sorts(NamedTuple):
         """(classes,), from a row for each value."""
         return (self.weights @ functional.normalize(values.mean(0), dim=0)).softmax(0)
 
+    def of_each(self, values: Tensor) -> list[tuple[str, float]]:
+        """The likeliest sort of each row, and its chance."""
+        chances, classes = (values @ self.weights.T).softmax(1).max(1)
+        return [(self.names[number], chance) for number, chance in zip(classes.tolist(), chances.tolist())]
+
 
 @cache
 def shipped_sorts() -> Sorts:
