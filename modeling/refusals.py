@@ -6,7 +6,8 @@ from .steps import Mention
 
 _REFUSAL = re.compile(
     r"(?:\b(?:any|every)(?:thing|where| \w+)? (?:but|except(?: for)?|apart from)|\b(?:other|rather) than|\binstead of"
-    r"|(?<!\bthere )(?<!\bhave )(?<!\bgot )\bnothing(?: too)?|\b(?:(?:ca|must|should)n['’]?t|cannot|(?:must|should) not) be"
+    r"|(?<!\bthere )(?<!\bhave )(?<!\bgot )\bnothing(?: too)?"
+    r"|\b(?:(?:ca|must|should)n['’]?t|cannot|(?:must|should) not) be"
     r"|(?<!\bwhy )(?<!\bif )\bnot|(?:\bnot|n['’]?t) (?:want|like))(?: (?:in|on|at|to|from))?(?: (?:the|an?|any))? $",
     re.IGNORECASE,
 )

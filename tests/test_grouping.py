@@ -3,6 +3,7 @@ from dataclasses import fields
 import numpy as np
 import pytest
 import torch
+from faker.providers.address.en_US import Provider as Places
 from scipy.sparse import issparse
 from sklearn.metrics import adjusted_rand_score
 
@@ -11,6 +12,7 @@ from dialotope.ontology.evidence import Facts, Groups, pair_evidence
 from dialotope.ontology.grouping import group, sums
 from dialotope.ontology.judges import Judges
 from dialotope.ontology.mentions import Mention
+from dialotope.ontology.mixtures import by_sorts
 from dialotope.ontology.naming import slot_name
 from dialotope.ontology.roles import by_roles
 from dialotope.ontology.sentences import SentenceEncoder
@@ -121,6 +123,11 @@ def test_a_second_try_and_a_list_are_no_roles():
     assert by_roles(mentions, [rows]) == [rows]
 
 
+def slot_of(values, question=""):
+    mentions = [own for n, value in enumerate(values) for own in said(n, f"in {value}", value, question=question)]
+    return draft(list(range(len(values))), mentions, {value: value for value in values})
+
+
 @pytest.mark.parametrize(
     ("values", "is_slot"),
     [
@@ -133,8 +140,33 @@ def test_a_second_try_and_a_list_are_no_roles():
     ],
 )
 def test_one_thing_in_more_or_fewer_words_is_no_choice(values, is_slot):
-    mentions = [mention for number, value in enumerate(values) for mention in said(number, value, value)]
-    assert draft(list(range(len(values))), mentions, {value: value for value in values}).offers_choice == is_slot
+    assert slot_of(values).offers_choice == is_slot
+
+
+@pytest.mark.parametrize(
+    ("values", "is_topic"),
+    [
+        ("insurance, insurance claim, insurance card, car insurance, insurance proof", True),
+        ("window seat, aisle seat, middle seat", False),
+        ("milk, oat milk, soy milk", False),
+        ("every day, every week, every month", False),
+        ("coffee, coffee cake, tea, juice", False),
+    ],
+)
+def test_phrases_about_one_thing_are_a_topic(values, is_topic):
+    assert slot_of(values.split(", ") * 2).is_topic == is_topic
+
+
+def test_countries_and_states_are_parted_unless_they_answer_a_question(sentences):
+    countries, states = set(Places.countries[::3]), set(Places.states)
+    values = sorted(countries | states)
+    parts = [{values[row] for row in rows} for rows in by_sorts(slot_of(values), sentences)]
+    for sort in (countries, states):
+        part = max(parts, key=lambda part: len(part & sort))
+        assert len(part & sort) > 0.9 * len(part) and len(part & sort) > 0.6 * len(sort)
+    assert sum(map(len, parts)) == len(values)
+    assert len(by_sorts(slot_of(values, question="Where to?"), sentences)) == 1
+    assert len(by_sorts(slot_of(sorted(countries)), sentences)) == 1
 
 
 @pytest.mark.parametrize(
