@@ -11,15 +11,11 @@ from benchmarks.record import RESULTS, record
 LISTS = {"star": "intents", "taskmaster3": "ontology", "sgd_domains": "ontology-twins"}  # and their results' names
 REJECTED = {
     "star": (
-        "check_account get_bus get_rsvp check_life_support check_attack_spaceship party-people average-area "
-        "average-hotel average-price_range average-rating room-venue room-time appointment-type directions-area "
-        "support-color support-first_color child_security_answer"
+        "report_account get_bus check_life_support check_attack_spaceship make_reservation party-people room-time "
+        "room-towel appointment-duration directions-area support-color support-first_color child_security_answer"
     ),
-    "taskmaster3": (
-        "check_genre_movie check_san_amc check_movie check_cinema check_area check_distance find_tickets "
-        "check_jackass get_antlers see_xd movie-type movie-landmark movie-number"
-    ),
-    "sgd_domains": "rental-date",
+    "taskmaster3": "check_theater theaters-landmark theaters-distance theaters-number",
+    "sgd_domains": "event-name doctor-name doctor-appointment_doctor car-date car-type",
 }
 
 
