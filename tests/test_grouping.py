@@ -149,6 +149,7 @@ def test_one_thing_in_more_or_fewer_words_is_no_choice(values, is_slot):
         ("insurance, insurance claim, insurance card, car insurance, insurance proof", True),
         ("window seat, aisle seat, middle seat", False),
         ("milk, oat milk, soy milk", False),
+        ("size small, size medium, size large", False),
         ("every day, every week, every month", False),
         ("coffee, coffee cake, tea, juice", False),
     ],

@@ -24,7 +24,7 @@ def by_sorts(own: Draft, encoder: SentenceEncoder) -> list[list[int]]:
     sorts = {sort for sort, count in sure.items() if count >= max(_FEWEST, _SHARE * len(values))}
     if len(sorts) < 2:
         return [own.rows]
-    sort_of = {}
+    sort_of: dict[str, str] = {}
     for value, (sort, chance) in zip(values, guesses):
         if sort in sorts and chance >= _LIKELY:
             sort_of |= dict.fromkeys([value.text, *value.variants], sort)

@@ -75,17 +75,15 @@ class Draft:
 
     @property
     def is_topic(self) -> bool:
-        """Whether its values are phrases about one thing, and not sorts of it: "insurance claim", "insurance card"."""
+        """Whether it holds a noun and phrases about that, and not sorts of it: "insurance", "insurance claim"."""
         if self.private or self.kind not in ("open", "closed") or self.is_proper:
             return False
-        said: Counter[str] = Counter()
-        for value in self.values:
-            said.update(dict.fromkeys(sorted(_parts(value.text)), value.count))
-        for word, count in said.most_common(1):
-            longer = [value for value in self.values if {word} < _parts(value.text)]
-            sorts_of_it = sum(_parts(value.text.split()[-1]) == {word} for value in longer)
-            return can_be_noun(word) and count >= _ONE_TOPIC * len(self.rows) and 2 * sorts_of_it < len(longer)
-        return False
+        noun = next((singular(value.text.lower()) for value in self.values if can_be_noun(value.text.lower())), "")
+        with_noun = [value for value in self.values if noun in _parts(value.text)]
+        phrases = [value.text for value in with_noun if len(_parts(value.text)) > 1]
+        sorts_of_it = sum(_parts(phrase.split()[-1]) == {noun} for phrase in phrases)
+        is_everywhere = sum(value.count for value in with_noun) >= _ONE_TOPIC * len(self.rows)
+        return is_everywhere and 2 * sorts_of_it < len(phrases)
 
     def is_like(self, other: "Draft") -> bool:
         """Whether only a role can tell their values apart. Small numbers are alike whatever they count, so are not."""
