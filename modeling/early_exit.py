@@ -4,7 +4,7 @@ Pieces lie end to end, so padding costs no products. The exits learn from the la
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import torch
@@ -13,8 +13,9 @@ from torch.nn import functional
 from transformers import PreTrainedModel
 from transformers.models.bert.modeling_bert import BertLayer
 
+from .layers import after_layer
+
 BERT_LIKE = ("bert", "roberta", "xlm-roberta")
-_TILE = 256  # pieces whose wide states stay in the cache together
 _NARROW = 48  # numbers of each piece that an exit reads
 _REACH = 2  # pieces on either side of a word's first
 
@@ -41,6 +42,13 @@ class Packing:
             packed = packed.new_zeros(self.is_piece.numel(), packed.shape[1]).index_copy_(0, self._places, packed)
         return packed.unflatten(0, self.is_piece.shape)
 
+    def attend(self, *projected: Tensor, heads: int) -> Tensor:
+        """Attention within each row, from packed queries, keys and values."""
+        query, key, value = (self.unpack(own).unflatten(-1, (heads, -1)).transpose(1, 2) for own in projected)
+        visible = self.is_piece[:, None, None] if self.padded else None
+        mixed = functional.scaled_dot_product_attention(query, key, value, visible)
+        return self.pack(mixed.transpose(1, 2).flatten(2))
+
 
 @dataclass
 class PieceStates:
@@ -56,18 +64,8 @@ class PieceStates:
         return cls(packing.pack(encoder.embeddings(inputs_embeds=embeddings)), packing, word_starts)
 
     def after(self, layer: BertLayer) -> Self:
-        """What transformers' own `forward` of the layer computes."""
-        attention, packing = layer.attention.self, self.packing
-        heads = (attention.num_attention_heads, attention.attention_head_size)
-        query, key, value = (
-            packing.unpack(projection(self.states)).unflatten(-1, heads).transpose(1, 2)
-            for projection in (attention.query, attention.key, attention.value)
-        )
-        visible = packing.is_piece[:, None, None] if packing.padded else None
-        mixed = functional.scaled_dot_product_attention(query, key, value, visible)
-        attended = layer.attention.output(packing.pack(mixed.transpose(1, 2).flatten(2)), self.states)
-        tiles = attended.split(_TILE) if attended.is_cpu and torch.is_inference_mode_enabled() else [attended]
-        return replace(self, states=torch.cat([layer.output(layer.intermediate(tile), tile) for tile in tiles]))
+        attend = partial(self.packing.attend, heads=layer.attention.self.num_attention_heads)
+        return replace(self, states=after_layer(layer, self.states, attend))
 
     def only(self, rows: Tensor) -> Self:  # indices, in order
         if len(rows) == len(self.word_starts):

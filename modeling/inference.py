@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
@@ -18,7 +18,7 @@ Module = TypeVar("Module", bound=nn.Module)
 PRECISIONS = ("auto", "float32", "int8")
 
 
-class Int8Linear(nn.Module):
+class _IntegerLinear(nn.Module):
     """A linear layer in integers, with a scale for each output and each token.
 
     Integer sums are exact and no scale spans two tokens, so a text's result does not depend on its batch.
@@ -26,31 +26,49 @@ class Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.weight, self.scale = quantise(linear.weight.detach())
         self.bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
 
+    def of_quantised(self, integers: Tensor, scale: Tensor) -> Tensor:
+        raise NotImplementedError
+
     def forward(self, inputs: Tensor) -> Tensor:
-        integers, scale = quantise(inputs.reshape(-1, inputs.shape[-1]))
-        product = torch._int_mm(integers, self.weight.T).float().mul_(scale)
-        return torch.addcmul(self.bias, product, self.scale.T, out=product).view(*inputs.shape[:-1], -1)
+        return self.of_quantised(*quantise(inputs.reshape(-1, inputs.shape[-1]))).view(*inputs.shape[:-1], -1)
 
 
-class Int8LinearAvx2(nn.Module):
-    """The same for x86 processors with no AVX-512 VNNI. Weights keep 7 bits, or sums of two products would saturate."""
+class Int8Linear(_IntegerLinear):
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__(linear)
+        self.weight, self.scale = quantise(linear.weight.detach())
+
+    def of_quantised(self, integers: Tensor, scale: Tensor) -> Tensor:
+        sums = torch._int_mm(integers, self.weight.T)
+        product = sums.view(torch.float32).copy_(sums).mul_(scale)  # in the sums' own memory
+        return torch.addcmul(self.bias, product, self.scale.T, out=product)
+
+
+class Int8LinearAvx2(_IntegerLinear):
+    """For x86 processors with no AVX-512 VNNI. Weights keep 7 bits, or sums of two products would saturate."""
 
     def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
+        super().__init__(linear)
         weight, scale = quantise(linear.weight.detach(), 63)
         self.packed = torch.ops.onednn.qlinear_prepack(weight, None), scale.flatten(), torch.zeros(len(scale)).long()
-        self.bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        integers, scale = quantise(inputs.reshape(-1, inputs.shape[-1]))
-        shifted = integers.view(torch.uint8).bitwise_xor_(128)  # adds 128
+    def of_quantised(self, integers: Tensor, scale: Tensor) -> Tensor:
+        shifted = integers.view(torch.uint8) ^ 128  # adds 128
         product = torch.ops.onednn.qlinear_pointwise(
             shifted, 1.0, 128, *self.packed, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return torch.addcmul(self.bias, product, scale, out=product).view(*inputs.shape[:-1], -1)
+        return torch.addcmul(self.bias, product, scale, out=product)
+
+
+def projections(inputs: Tensor, linears: Sequence[nn.Module]) -> list[Tensor]:
+    """Each layer's output for the same (n, d) inputs, which layers in integers quantise only once."""
+    in_integers = [linear for linear in linears if isinstance(linear, _IntegerLinear)]
+    if len(in_integers) < len(linears):
+        return [linear(inputs) for linear in linears]
+    quantised = quantise(inputs)
+    return [linear.of_quantised(*quantised) for linear in in_integers]
 
 
 def quantise(rows: Tensor, levels: int = 127) -> tuple[Tensor, Tensor]:

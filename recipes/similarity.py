@@ -90,7 +90,7 @@ def fitted(examples: Sequence[dict[str, Tensor]], rarity: Tensor, steps: int = 7
     optimizer = torch.optim.AdamW(model.parameters(), 1e-3, weight_decay=0.1, fused=True)
     for step, slots in enumerate(rng.choices(examples, [len(slots) ** 0.4 for slots in examples], k=steps)):
         parts = _batch(slots, rng)
-        views = model.trained_view(parts * (torch.rand(*parts.shape[:2], 1) > 0.1))
+        views = model.trained_view(model.centred(parts * (torch.rand(*parts.shape[:2], 1) > 0.1)))
         logits = (views @ views.T / 0.15).fill_diagonal_(-1e4)
         slot = torch.arange(len(parts)) // _MENTIONS_IN_BATCH
         targets = (slot[:, None] == slot).float().fill_diagonal_(0) / (_MENTIONS_IN_BATCH - 1)

@@ -128,14 +128,15 @@ class Similarity(nn.Module):
         self.register_buffer("axes", torch.zeros(len(PARTS), size, max(_SIZES.values())))  # the leading one last
 
     def centred(self, parts: Tensor) -> Tensor:
-        return (parts - self.mean) * parts.any(-1, keepdim=True)
+        return (parts - self.mean).mul_(parts.any(-1, keepdim=True))
 
-    def trained_view(self, parts: Tensor) -> Tensor:
-        return functional.normalize(self.network(self.centred(parts).flatten(1) * 8))
+    def trained_view(self, centred: Tensor) -> Tensor:
+        return functional.normalize(self.network(centred.flatten(1) * 8))
 
     def forward(self, parts: Tensor) -> Tensor:
         """(mentions, size) of length one."""
-        centred, found = self.centred(parts), {"trained": self.trained_view(parts)}
+        centred = self.centred(parts)
+        found = {"trained": self.trained_view(centred)}
         for name, size in list(_SIZES.items())[1:]:
             found[name] = functional.normalize(centred[:, PARTS.index(name)] @ self.axes[PARTS.index(name), :, -size:])
         return functional.normalize(torch.cat([found[name] * _SHARES[name] ** 0.5 for name in _SIZES], 1))
