@@ -1,7 +1,8 @@
 """The general tracker's heads. None has a slot's dimension: a slot is the mean state of its name."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -32,6 +33,10 @@ class Structure(NamedTuple):
     closed: Tensor  # (batch, slots), as is the next
     multiple: Tensor
 
+    @classmethod
+    def of(cls, batch: Mapping[str, Tensor]) -> Self:
+        return cls(batch["mark_ids"][..., 0], *(batch[name] for name in cls._fields[1:]))
+
 
 @dataclass
 class GeneralOutput(ModelOutput):
@@ -48,6 +53,10 @@ def visibility(slot_ids: Tensor) -> Tensor:
     queries, keys = slot_ids[:, :, None], slot_ids[:, None]
     visible = (queries == SHARED) | (keys == SHARED) | (queries == keys)
     return (visible & (keys != PADDING))[:, None]
+
+
+def attention_bias(visible: Tensor, dtype: torch.dtype) -> Tensor:
+    return torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, torch.finfo(dtype).min / 2)
 
 
 def _members(ids: Tensor, count: int) -> Tensor:

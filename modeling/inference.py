@@ -16,6 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 Module = TypeVar("Module", bound=nn.Module)
 PRECISIONS = ("auto", "float32", "int8")
+_CPU_TOKENS = 768  # in a batch, whose activations should stay in the cache
 
 
 class _IntegerLinear(nn.Module):
@@ -111,12 +112,25 @@ def equal_batches(shapes: Iterable[tuple[int, Hashable]], device: torch.device, 
     groups = defaultdict(list)
     for index, shape in enumerate(shapes):
         groups[shape].append(index)
-    tokens = 768 * scale if device.type == "cpu" else 65_536  # on a CPU, a batch's activations should stay in the cache
+    tokens = _CPU_TOKENS * scale if device.type == "cpu" else 65_536
     return [
         batch
         for shape in sorted(groups, key=lambda shape: -shape[0])
         for batch in chunks(groups[shape], max(1, tokens // max(shape[0], 1)))
     ]
+
+
+def mixed_batches(lengths: Sequence[int]) -> list[list[int]]:
+    """Groups the indices of items that are laid end to end into batches for a CPU, the longest first."""
+    batches: list[list[int]] = []
+    room = 0
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if lengths[index] > room:
+            batches.append([])
+            room = _CPU_TOKENS
+        batches[-1].append(index)
+        room -= lengths[index]
+    return batches
 
 
 def run_batches(work: Callable[[T], R], batches: list[T], device: torch.device) -> list[R]:

@@ -1,6 +1,6 @@
 """`CpmBertForStateTracking`: a BERT whose attention a convex polytope can guide, under general heads or TripPy's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,8 @@ from transformers import BertModel, initialization
 from .checkpoint import DialotopeModel
 from .configuration_tracker import CpmBertConfig
 from .cpm_attention import CpmSelfAttention, Guidance, number_utterances, word_attention
-from .general_heads import GeneralHeads, GeneralOutput, Structure, general_loss, visibility
+from .general_heads import GeneralHeads, GeneralOutput, Structure, attention_bias, general_loss, visibility
+from .general_packing import through_layers
 from .general_rows import MARKS, SHARED
 from .processing_tracker import TrackerProcessor
 from .steps import spoken_by
@@ -78,21 +79,35 @@ class CpmBertForStateTracking(TripPyHeads, DialotopeModel):
         labels: Tensor | None,
         layout: dict[str, Tensor],
     ) -> GeneralOutput:
-        structure = Structure(layout["mark_ids"][..., 0], *(layout[name] for name in Structure._fields[1:]))
+        structure = Structure.of(layout)
         visible = visibility(structure.slot_ids)
         units = torch.where(structure.slot_ids > SHARED, mask.shape[1] + structure.slot_ids, structure.run_ids)
-        states = self.encoder(
-            inputs_embeds=words + self.marks(layout["mark_ids"]).sum(2),
-            position_ids=layout["position_ids"],
-            token_type_ids=(structure.slot_ids > SHARED).long(),
-            **self.steering(visible, mask, coefficients, directions, units),
-        )[0]
-        output = self.general(states, structure)
+        steering = self.steering(visible, mask, coefficients, directions, units)
+        output = self.general(self.encoder(**self._marked(words, layout), **steering)[0], structure)
         if labels is None:
             return output
         answers = layout["right_spans"], layout["right_options"], layout["on_topic"]
         loss = general_loss(output, structure, labels, *answers)
         return GeneralOutput(loss=loss, **output)
+
+    def _marked(self, words: Tensor, layout: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """The arguments of the encoder's embeddings."""
+        return {
+            "inputs_embeds": words + self.marks(layout["mark_ids"]).sum(2),
+            "position_ids": layout["position_ids"],
+            "token_type_ids": (layout["slot_ids"] > SHARED).long(),
+        }
+
+    @property
+    def can_pack(self) -> bool:
+        return self.config.heads == "general" and not self.config.uses_polytope and self.device.type == "cpu"
+
+    def forward_packed(self, **batch: Tensor) -> GeneralOutput:
+        """What `forward` predicts, with no work spent on padding. It needs `can_pack`."""
+        words = self.encoder.get_input_embeddings()(batch["input_ids"])
+        embedded = self.encoder.embeddings(**self._marked(words, batch))
+        states = through_layers(self.encoder.encoder.layer, embedded, batch["slot_ids"])
+        return self.general(states, Structure.of(batch))
 
     def _with_trippy_heads(
         self,
@@ -128,11 +143,7 @@ class CpmBertForStateTracking(TripPyHeads, DialotopeModel):
         """The encoder's arguments that steer its attention."""
         dtype = self.encoder.dtype
         if not self.config.uses_polytope:
-            return {
-                "attention_mask": torch.zeros_like(visible, dtype=dtype).masked_fill_(
-                    ~visible, torch.finfo(dtype).min / 2
-                )
-            }
+            return {"attention_mask": attention_bias(visible, dtype)}
         if coefficients is None or directions is None:
             raise ValueError("this tracker needs the coefficients and directions that its processor computes")
         similarities = word_attention(directions.to(dtype), mask, utterances) if self.config.cpm_attention else None

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from .conversation import Conversation, Reading, Said, Tracker
 from .general_tracking import GeneralTracking
-from .inference import chunks, equal_batches, run_batches
+from .inference import chunks, equal_batches, mixed_batches, run_batches
 from .modeling_tracker import CpmBertForStateTracking
 from .moments import moment
 from .pipeline_base import WholeBatchPipeline
@@ -151,18 +151,23 @@ class StateTrackingPipeline(WholeBatchPipeline):
         return [self.tracking.layouts(memory, user) for memory, user in steps]
 
     def _forward(self, layouts: Sequence[Any]) -> list[Any]:
-        multiple = _PAD_TO if self.device.type == "cpu" else 64
-        widths = [self.processor.padded_width(layout.row, multiple) for layout in layouts]
+        if self.model.can_pack:
+            widths = [len(layout.tokens) for layout in layouts]
+            forward, batches = self.engine.forward_packed, mixed_batches(widths)
+        else:
+            multiple = _PAD_TO if self.device.type == "cpu" else 64
+            widths = [self.processor.padded_width(layout.row, multiple) for layout in layouts]
+            forward, batches = self.engine, equal_batches(((width, None) for width in widths), self.device)
         readings: list[Any] = [None] * len(layouts)
 
         def fill(batch: list[int]) -> None:
             own = [layouts[index] for index in batch]
             inputs = self.processor.collate([layout.row for layout in own], widths[batch[0]])
-            output = {name: value.cpu() for name, value in self.engine(**self.on_device(inputs)).items()}
+            output = {name: value.cpu() for name, value in forward(**self.on_device(inputs)).items()}
             for index, reading in zip(batch, self.tracking.read(own, inputs, output)):
                 readings[index] = reading
 
-        run_batches(fill, equal_batches(((width, None) for width in widths), self.device), self.device)
+        run_batches(fill, batches, self.device)
         return readings
 
     def postprocess(self, memory: Memory, readings: Sequence[Any]) -> dict[str, Outcome]:

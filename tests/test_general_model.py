@@ -20,6 +20,7 @@ from dialotope.modeling.general_heads import (
 from dialotope.modeling.general_hints import Hint, hints
 from dialotope.modeling.general_labels import label_slots, topics
 from dialotope.modeling.general_slots import Group, SlotText, match_keys
+from dialotope.modeling.inference import for_inference, mixed_batches
 from dialotope.modeling.schema import Slot, Value
 from dialotope.modeling.steps import NEVER, Memory, Mention, mention_at
 from dialotope.modeling.value_labels import SlotLabels
@@ -79,6 +80,35 @@ def test_neither_the_order_of_slots_nor_padding_changes_a_logit(encoder, polytop
         batch = model.processor.collate([layout_of(model, *step, order).row, layout_of(model, "ok").row], 120)
         expected = plain[[names.index(name) for name in order]]
         torch.testing.assert_close(model(**batch).logits[0], expected, atol=1e-3, rtol=1e-4)
+
+
+def rows_of_many_lengths(model):
+    rng, words = random.Random(0), "a train to ely from york on monday".split()
+    return [layout_of(model, " ".join(rng.choices(words, k=count))).row for count in rng.sample(range(1, 40), 20)]
+
+
+def test_packed_rows_get_the_logits_of_transformers_own_forward(model):
+    batch = model.processor.collate(rows_of_many_lengths(model))
+    with torch.inference_mode():
+        torch.testing.assert_close(dict(model.forward_packed(**batch)), dict(model(**batch)), atol=1e-3, rtol=1e-4)
+
+
+def test_a_packed_row_in_8_bits_does_not_depend_on_its_neighbours(model):
+    engine, rows = for_inference(model, "int8"), rows_of_many_lengths(model)
+    with torch.inference_mode():
+        together = engine.forward_packed(**model.processor.collate(rows)).logits
+        alone = torch.cat([engine.forward_packed(**model.processor.collate([row])).logits for row in rows])
+    torch.testing.assert_close(together, alone, atol=1e-4, rtol=1e-5)
+
+
+def test_mixed_batches_hold_each_row_once_and_a_huge_one_alone():
+    lengths = [*random.Random(0).choices(range(1, 300), k=200), 5000]
+    huge, *batches = mixed_batches(lengths)
+    assert huge == [200]
+    assert sorted(index for batch in batches for index in batch) == list(range(200))
+    assert all(sum(lengths[index] for index in batch) <= 768 for batch in batches)
+    assert all(lengths[batch[0]] == max(lengths[index] for index in batch) for batch in batches)
+    assert len(batches) < 1.3 * sum(lengths[:200]) / 768
 
 
 @pytest.mark.parametrize("polytope", [False, True])
