@@ -3,7 +3,7 @@
 import re
 
 # In lower case alone, since a title may end in "Please" or "XX".
-_WORDS = "please|pls|plz|thanks|thankyou|thanx|thx|tysm|cheers|xx+"
+_WORDS = "please|pls|plz|thanks|thankyou|thanx|thx|tysm|cheers|xx+|xo(?:xo)+"
 _EMOJI = "\U0001f300-\U0001faff\u263a\u2705\u2728\u2764"  # and not the stars, which rate a hotel
 SIGN_OFF = re.compile(rf"\b(?:{_WORDS})\b|[{_EMOJI}]")
 _AT_THE_END = re.compile(rf"(?:[,.!]* (?:{_WORDS}|thank you|x)|[,.! ]*[{_EMOJI}][\ufe0f\u200d]?)+$")

@@ -9,7 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from dialotope import Dialogue, Span, Turn
 from dialotope.ontology.evidence import Facts, Groups, pair_evidence
-from dialotope.ontology.grouping import group, sums
+from dialotope.ontology.grouping import Grouping, group, sums
+from dialotope.ontology.induction import _is_a_jumble
 from dialotope.ontology.judges import Judges
 from dialotope.ontology.mentions import Mention
 from dialotope.ontology.mixtures import by_sorts
@@ -156,6 +157,25 @@ def test_one_thing_in_more_or_fewer_words_is_no_choice(values, is_slot):
 )
 def test_phrases_about_one_thing_are_a_topic(values, is_topic):
     assert slot_of(values.split(", ") * 2).is_topic == is_topic
+
+
+@pytest.mark.parametrize(
+    ("log_size", "group_size", "belongs", "question", "is_dropped"),
+    [
+        (1000, 10, 0.4, "", True),
+        (1000, 10, 0.9, "", False),
+        (1000, 100, 0.4, "", False),
+        (800, 10, 0.4, "", False),
+        (1000, 10, 0.4, "Where to?", False),
+    ],
+)
+def test_a_group_is_a_jumble_only_if_small_and_doubtful_in_a_long_log_with_no_questions(
+    log_size, group_size, belongs, question, is_dropped
+):
+    values = [f"v{number}" for number in range(log_size)]
+    mentions = [own for n, value in enumerate(values) for own in said(n, value, value, question=question)]
+    grouping = Grouping(np.zeros(log_size, int), np.full(log_size, belongs), {})
+    assert _is_a_jumble(slot_of(values[:group_size]), grouping, facts(mentions)) == is_dropped
 
 
 def test_countries_and_states_are_parted_unless_they_answer_a_question(sentences):

@@ -32,6 +32,8 @@ def test_items_are_terms_apart_and_whole_values_stay_whole(tagger, text, terms):
         ("41 thx", "41"),
         ("wigan 🙏🏽 pls xx", "wigan"),
         ("Fri ❤️", "Fri"),
+        ("roses xoxo", "roses"),
+        ("xo sauce", "xo sauce"),
         ("Please Please Me", "Please Please Me"),
         ("say please to me", "say please to me"),
         ("iphone x", "iphone x"),
