@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
 # A run of letters and digits, in which 17:30 and 2.5 stay whole; any other visible character stands alone.
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f]|(?<=\d)[.:](?=\d))+|[^\s\u200b-\u200f\u2060\ufe0f\ufeff]")
+_WORD = re.compile(r"(?:[^\W_]++|[\u0300-\u036f]|(?<=\d)[.:](?=\d))+|[^\s\u200b-\u200f\u2060\ufe0f\ufeff]")
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")  # what a word processor made of the keys that were typed
 _MOST_PIECES = 24  # no word needs more; a longer run of characters is represented by its start
 _CACHED_WORDS = 200_000

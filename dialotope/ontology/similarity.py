@@ -44,6 +44,13 @@ class Context:
             tagger.model.encoder.get_input_embeddings().weight.detach().float().cpu()
         )
         self.pieces, self.rarity = tagger.processor.pieces, rarity
+        self._unspaced_ids = lru_cache(maxsize=1 << 16)(self._tokenised)
+
+    def _tokenised(self, unspaced: str) -> list[int]:
+        return list(chain.from_iterable(self.pieces(split_words(unspaced)[0])))
+
+    def _ids(self, text: str) -> list[int]:
+        return list(chain.from_iterable(map(self._unspaced_ids, text.split())))
 
     def _bags(self, bags: Sequence[Sequence[int]], power: float) -> Tensor:
         ids = torch.from_numpy(np.fromiter(chain.from_iterable(bags), np.int64))
@@ -53,16 +60,11 @@ class Context:
         )
 
     def phrases(self, texts: Sequence[str]) -> Tensor:
-        bags = [list(chain.from_iterable(self.pieces(split_words(text)[0]))) for text in texts]
-        return functional.normalize(self._bags(bags, 0.0))
+        return functional.normalize(self._bags(list(map(self._ids, texts)), 0.0))
 
     def __call__(self, dialogues: Sequence[Dialogue], places: Sequence[Place], states: Tensor) -> Tensor:
         """(mentions, parts, size), each part of length one or zero. `states` are the encoder's for the mentions."""
-
-        @lru_cache(maxsize=4096)
-        def ids(text: str) -> list[int]:
-            return list(chain.from_iterable(self.pieces(split_words(text)[0])))
-
+        ids = lru_cache(maxsize=4096)(self._ids)
         spans: dict[tuple[int, int], list[Place]] = {}
         for place in places:
             spans.setdefault(place[:2], []).append(place)

@@ -24,12 +24,13 @@ _GAP = r"(?:[\s().,/_*\-\u200b-\u2015]|&nbsp;|%20|dash|hyphen){0,4}"
 _RUN = re.compile(rf"\+?\(?(?:{_GROUP.pattern})(?:{_GAP}(?:{_GROUP.pattern}))*+", re.IGNORECASE)
 _MAY_BE_NUMBER = re.compile(r"\d[^\d:]{0,12}\d[^\d:]{0,12}\d")
 _KEPT = re.compile(  # dates, times and amounts, whose digits are no part of a number beside them
+    r"(?=[\d$£€¥₹])(?:"  # which spares the search at most places
     r"(?<![\d+./-])(?:(?:19|20)\d\d([/.-])[01]?\d\1[0-3]?\d|[0-3]?\d([/.-])[0-3]?\d\2(?:19|20)\d\d"
     r"|[0-3]?\d/[0-3]?\d(?:/\d\d)?)(?![./-]?\d)"
     r"|(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d)|(?<![\d.])[0-2]?\d\.[0-5]\d(?![.]?\d)"
     r"|[$£€¥₹] ?\d[\d,.]{0,15}(?: ?- ?\d[\d,.]{0,15})?|(?<![\d,])\d{1,3}(?:,\d{3}){1,3}(?:\.\d\d)?(?!,?\d)"
     r"|(?<![\d.])\d{1,9}(?:\.\d\d)? ?"
-    r"(?:usd|eur|gbp|dollars|euros|pounds|miles|km|kg|[gtm]b|[ap]m|people|%(?!\d))(?![a-z])",
+    r"(?:usd|eur|gbp|dollars|euros|pounds|miles|km|kg|[gtm]b|[ap]m|people|%(?!\d))(?![a-z]))",
     re.IGNORECASE,
 )
 _LINK = re.compile(  # what may stand between a cue and its value
