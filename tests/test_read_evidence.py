@@ -3,6 +3,7 @@
 import json
 import logging
 import random
+import shutil
 import tracemalloc
 
 import pytest
@@ -11,6 +12,7 @@ from conftest import EXAMPLE, toy_dialogues, write_jsonl
 from dialotope import InputError, ReadOptions, read
 from dialotope.datasets_scripts.readers.inspection import inspect
 from dialotope.datasets_scripts.readers.summary import one_summary
+from dialotope.training.data import load_data
 
 
 @pytest.fixture
@@ -259,6 +261,21 @@ def test_a_log_that_repeats_its_history_gives_the_conversation_once(tmp_path):
 def test_a_turn_has_a_time_only_where_its_date_is_beyond_doubt(save, cells, flags, time):
     path = save("chat,role,text,timestamp\n" + "".join(f"{at},user,a,{cell}\n" for at, cell in enumerate(cells)))
     assert next(read(path, options=ReadOptions(**flags))).turns[0].time == time
+
+
+def test_training_takes_some_of_multiwoz_in_another_file_but_no_release_without_its_lists(save):
+    turns = [{"speaker": "user", "text": "to Ely", "state": {"train-destination": "Ely"}}]
+    chosen = save([{"id": f"MUL000{number}.json", "turns": turns} for number in range(3)], "own/chosen.json")
+    for source in (chosen, chosen.parent):
+        data = load_data("tracker", source)
+        assert (len(data.dialogues), len(data.validation)) == (2, 1)
+
+    woz = {"log": [{"text": "a", "metadata": {}}]}
+    unlisted = save({"MUL0001.json": woz, "SNG0002.json": woz}, "woz/data.json")
+    packed = shutil.make_archive(str(unlisted.parent), "zip", unlisted.parent)
+    for source in (unlisted, unlisted.parent, packed):
+        with pytest.raises(InputError, match="which dialogues are in the train split"):
+            load_data("tracker", source)
 
 
 def test_a_split_that_the_input_cannot_supply_is_an_error(save, tmp_path):

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from ..dialogue import SPLITS, Dialogue, InputError
 from .releases import MULTIWOZ_ID
+from .sources import is_archive
 
 ALL = "all"
+_RELEASE_FILE = "data.json"  # MultiWOZ's, which holds all of its splits
 
 
 class MissingSplit(InputError):
@@ -34,10 +36,10 @@ class SplitChoice:
         self.found.add(split)
         return True
 
-    def keeps(self, dialogue: Dialogue, file_name: str = "data.json") -> bool:
+    def keeps(self, dialogue: Dialogue, file_name: str) -> bool:
         if self.wanted is None:
             return True
-        if dialogue.split is None and file_name.startswith("data.json") and re.fullmatch(MULTIWOZ_ID, dialogue.id):
+        if dialogue.split is None and file_name.startswith(_RELEASE_FILE) and re.fullmatch(MULTIWOZ_ID, dialogue.id):
             raise MissingSplit(
                 f"{self.source} does not say which dialogues are in the {self.wanted} split. Put MultiWOZ 2.1's "
                 "valListFile and testListFile beside its data.json, or pass --split all"
@@ -60,8 +62,10 @@ def check_supplied(choices: Sequence[SplitChoice], or_whole: bool) -> None:
 
 def pick_split(dialogues: Iterable[Dialogue], source: str, split: str, or_whole: bool) -> list[Dialogue]:
     """As `read` picks, from dialogues that have been read already."""
-    choice = SplitChoice(source, split)
-    choice.meet_file(SPLITS.get(Path(source).name.partition(".")[0].lower()))
-    kept = [dialogue for dialogue in dialogues if choice.keeps(dialogue)]
+    choice, path = SplitChoice(source, split), Path(source)
+    choice.meet_file(SPLITS.get(path.name.partition(".")[0].lower()))
+    may_hold_release = is_archive(path.name) or (path.is_dir() and any(path.rglob(f"{_RELEASE_FILE}*")))
+    file_name = _RELEASE_FILE if may_hold_release else path.name
+    kept = [dialogue for dialogue in dialogues if choice.keeps(dialogue, file_name)]
     check_supplied([choice], or_whole)
     return kept
