@@ -17,6 +17,7 @@ R = TypeVar("R")
 Module = TypeVar("Module", bound=nn.Module)
 PRECISIONS = ("auto", "float32", "int8")
 _CPU_TOKENS = 768  # in a batch, whose activations should stay in the cache
+_MOST_WORKERS = 8  # past this, threads wait for the interpreter's lock
 
 
 class _IntegerLinear(nn.Module):
@@ -121,10 +122,16 @@ def equal_batches(shapes: Iterable[tuple[int, Hashable]], device: torch.device, 
 
 
 def mixed_batches(lengths: Sequence[int]) -> list[list[int]]:
-    """Groups the indices of items that are laid end to end into batches for a CPU, the longest first."""
+    """Groups the indices of items that are laid end to end into batches for a CPU, the longest first.
+
+    A few items, such as the rows of one live turn, make one batch for each worker.
+    """
+    longest_first = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    if _workers() <= len(lengths) and sum(lengths) <= 2 * _workers() * _CPU_TOKENS:
+        return _dealt(longest_first, lengths, _workers())
     batches: list[list[int]] = []
     room = 0
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+    for index in longest_first:
         if lengths[index] > room:
             batches.append([])
             room = _CPU_TOKENS
@@ -133,17 +140,31 @@ def mixed_batches(lengths: Sequence[int]) -> list[list[int]]:
     return batches
 
 
-def run_batches(work: Callable[[T], R], batches: list[T], device: torch.device) -> list[R]:
-    """Maps without gradients. With enough batches each core takes its own, which beats sharing every operation."""
+def _dealt(indices: Iterable[int], lengths: Sequence[int], count: int) -> list[list[int]]:
+    """Each item goes to the batch that is shortest so far."""
+    batches: list[list[int]] = [[] for _ in range(count)]
+    for index in indices:
+        min(batches, key=lambda batch: sum(lengths[own] for own in batch)).append(index)
+    return batches
+
+
+def _workers() -> int:
+    return min(torch.get_num_threads(), _MOST_WORKERS)
+
+
+def run_batches(work: Callable[[T], R], batches: list[T], device: torch.device, even: bool = False) -> list[R]:
+    """Maps without gradients. With enough batches each core takes its own, which beats sharing every operation.
+
+    Where the batches are of `even` size, one for each worker is enough.
+    """
 
     def run(batch: T) -> R:
         with torch.inference_mode():
             return work(batch)
 
-    cores = torch.get_num_threads()
-    if device.type != "cpu" or cores == 1 or len(batches) < 2 * cores:
+    cores, workers = torch.get_num_threads(), _workers()
+    if device.type != "cpu" or cores == 1 or len(batches) < (workers if even else 2 * cores):
         return [run(batch) for batch in batches]
-    workers = min(cores, 8)  # past this, threads wait for the interpreter's lock
     pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(cores // workers,))
     try:
         return list(pool.map(run, batches))

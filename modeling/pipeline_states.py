@@ -167,7 +167,7 @@ class StateTrackingPipeline(WholeBatchPipeline):
             for index, reading in zip(batch, self.tracking.read(own, inputs, output)):
                 readings[index] = reading
 
-        run_batches(fill, batches, self.device)
+        run_batches(fill, batches, self.device, even=self.model.can_pack)
         return readings
 
     def postprocess(self, memory: Memory, readings: Sequence[Any]) -> dict[str, Outcome]:

@@ -101,6 +101,13 @@ def test_a_packed_row_in_8_bits_does_not_depend_on_its_neighbours(model):
     torch.testing.assert_close(together, alone, atol=1e-4, rtol=1e-5)
 
 
+def test_the_rows_of_one_turn_are_shared_evenly_among_the_cores(monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    assert mixed_batches([200, 300, 100, 250, 140]) == [[1, 4, 2], [3, 0]]
+    assert mixed_batches([200]) == [[0]]
+    assert mixed_batches([]) == []
+
+
 def test_mixed_batches_hold_each_row_once_and_a_huge_one_alone():
     lengths = [*random.Random(0).choices(range(1, 300), k=200), 5000]
     huge, *batches = mixed_batches(lengths)
