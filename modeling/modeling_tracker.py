@@ -100,7 +100,7 @@ class CpmBertForStateTracking(TripPyHeads, DialotopeModel):
 
     @property
     def can_pack(self) -> bool:
-        return self.config.heads == "general" and not self.config.uses_polytope and self.device.type == "cpu"
+        return self.config.heads == "general" and not self.config.uses_polytope and self.marks.weight.is_cpu
 
     def forward_packed(self, **batch: Tensor) -> GeneralOutput:
         """What `forward` predicts, with no work spent on padding. It needs `can_pack`."""
