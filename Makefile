@@ -27,7 +27,7 @@ test: .venv/.installed-dev node_modules/.installed
 	$(BIN)/mypy
 	npm run --silent check
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The oldest version of each dependency that pyproject.toml allows, in an environment of its own.
 test-oldest: $(BIN)/uv
