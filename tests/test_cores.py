@@ -31,15 +31,15 @@ def test_two_batches_run_at_once_and_come_back_in_order(use_cores):
 
 
 def test_terms_and_states_do_not_depend_on_the_cores(use_cores, tagger):
-    corpus = as_corpus(EXAMPLE, None, None)
-    dialogues = [[{"speaker": turn.speaker, "text": turn.text} for turn in dialogue.turns] for dialogue in corpus]
+    dialogues = [dialogue.messages() for dialogue in as_corpus(EXAMPLE)]
     texts = [turn["text"] for turns in dialogues for turn in turns]
     schema = {"slots": [{"name": "flowers"}, {"name": "town"}, {"name": "day", "kind": "date"}]}
+    track = dialotope.pipeline("state-tracking", schema=schema)
 
     def results(cores):
         use_cores(cores)
         terms = [[(term["start"], term["end"]) for term in found] for found in tagger(texts)]
-        return terms, dialotope.pipeline("state-tracking", schema=schema)(dialogues[:8])
+        return terms, track(dialogues[:8])
 
     terms, states = results(1)
     assert any(terms) and any(state for dialogue in states for state in dialogue)
