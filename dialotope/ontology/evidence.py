@@ -1,6 +1,6 @@
 """What a corpus says about groups of mentions: whether two are one slot, and whether a mention belongs in its group."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -18,6 +18,7 @@ from .similarity import views
 
 Labels = NDArray[np.int64]
 Floats = NDArray[np.float64]
+PART = 4096  # mentions whose vectors are widened to 32 bits at a time
 _DIGITS = 5  # of a number that is a label, and no quantity
 _MANY = 300  # mentions; past this, a group's size tells nothing more
 _READ = 30_000  # mentions whose turns and questions are read for their words
@@ -40,6 +41,18 @@ def counted(rows: Labels, columns: Labels, shape: tuple[int, int] | None = None)
     return csr_array((np.ones(len(rows)), (rows, columns)), shape)
 
 
+def by_parts(work: Callable[..., Tensor], *tables: Tensor) -> Tensor:
+    """A row of `work`'s results for each row of the tables, which it is given a part at a time.
+
+    No part's result is kept: lying among the large temporaries, each would stop their memory from being used again.
+    """
+    first_row = work(*(table[:1] for table in tables))
+    results = first_row.new_empty(len(tables[0]), first_row.shape[1])
+    for start in range(0, len(results), PART):
+        results[start : start + PART] = work(*(table[start : start + PART] for table in tables))
+    return results
+
+
 def _form(value: str) -> _Form:
     if value.isdigit() and len(value) >= _DIGITS and not value.endswith("000"):
         return _Form.LONG_NUMBER
@@ -50,14 +63,14 @@ def _form(value: str) -> _Form:
     return (_Form.ONE_WORD, _Form.TWO_WORDS, _Form.MORE_WORDS)[min(value.count(" "), 2)]
 
 
-def _bags(texts: Sequence[str]) -> csr_array:
-    """(texts, words): their keywords, each weighted by its rarity. In long logs most rows are left empty."""
-    read = range(0, len(texts), len(texts) // _READ + 1)
-    found = [(row, word) for row in read for word in sorted(keywords(texts[row][:400]))]
+def _bags(mentions: Sequence[Mention], text_of: Callable[[Mention], str]) -> csr_array:
+    """(mentions, words): their texts' keywords, each weighted by its rarity. In long logs most rows are left empty."""
+    read = range(0, len(mentions), len(mentions) // _READ + 1)
+    found = [(row, word) for row in read for word in sorted(keywords(text_of(mentions[row])[:400]))]
     rows, words = np.array([row for row, _ in found], np.int64), numbered(word for _, word in found)
     counts = np.bincount(words, minlength=1)
     rarity = np.log((len(read) + 1) / counts.clip(1))
-    return csr_array((rarity[words], (rows, words)), (len(texts), len(counts)))
+    return csr_array((rarity[words], (rows, words)), (len(mentions), len(counts)))
 
 
 class Facts:
@@ -76,8 +89,8 @@ class Facts:
         self.alone = np.array([len(mention.text) <= len(mention.value) + 8 for mention in mentions])
         self.asked = np.array([bool(mention.question) for mention in mentions])
         self.echoed = np.array([mention.echoed for mention in mentions])
-        self.questions = _bags([asking(mention.question) for mention in mentions])
-        self.wording = _bags([mention.text for mention in mentions])
+        self.questions = _bags(mentions, lambda mention: asking(mention.question))
+        self.wording = _bags(mentions, lambda mention: mention.text)
         self.in_dialogue = min(1.0, self.asked.mean() / 0.6)  # from 0 for lone utterances to 1
 
 
@@ -220,14 +233,16 @@ def pair_evidence(groups: Groups) -> Tensor:
 def member_evidence(labels: Labels, groups: Groups, vectors: Tensor, facts: Facts) -> tuple[Tensor, Labels]:
     """(entries, features) for each value of each group, and each mention's entry."""
     centres = torch.nn.functional.normalize(torch.from_numpy(groups.vectors).float())
-    parts = []
-    for part, own in zip(map(Tensor.float, vectors.split(4096)), torch.from_numpy(labels).split(4096)):
+
+    def closeness(stored: Tensor, own: Tensor) -> Tensor:
+        part = stored.float()
         likeness = part @ centres.T
         mine, rival = likeness.gather(1, own[:, None])[:, 0], likeness.scatter(1, own[:, None], 0).amax(1)
         pairs = zip(views(part).values(), views(centres[own]).values())
-        parts.append(torch.stack([mine, rival, *(torch.cosine_similarity(a, b) for a, b in pairs)], 1))
+        return torch.stack([mine, rival, *(torch.cosine_similarity(a, b) for a, b in pairs)], 1)
+
     plain = np.stack([facts.score, facts.words, facts.alone, facts.asked, facts.echoed], 1)
-    measures = np.concatenate([torch.cat(parts).numpy(), plain], 1)
+    measures = np.concatenate([by_parts(closeness, vectors, torch.from_numpy(labels)).numpy(), plain], 1)
     group_and_value = labels * len(labels) + facts.value
     _, first, entries, counts = np.unique(group_and_value, return_index=True, return_inverse=True, return_counts=True)
     group, sizes = labels[first], groups.sizes

@@ -14,7 +14,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from torch import Tensor
 
-from .evidence import Facts, Floats, Groups, Labels, counted, member_evidence, pair_evidence
+from .evidence import PART, Facts, Floats, Groups, Labels, by_parts, counted, member_evidence, pair_evidence
 from .judges import Judge, Judges
 from .similarity import views
 
@@ -46,7 +46,7 @@ def tree(vectors: Tensor, method: str) -> Floats:
 def sums(vectors: Tensor, labels: Labels) -> Tensor:
     """(groups, size). Label -1 is no group."""
     totals = torch.zeros(int(labels.max(initial=-1)) + 2, vectors.shape[1])
-    for part, own in zip(vectors.split(4096), torch.from_numpy(labels + 1).split(4096)):
+    for part, own in zip(vectors.split(PART), torch.from_numpy(labels + 1).split(PART)):
         totals.index_add_(0, own, part.float())
     return totals[1:]
 
@@ -65,8 +65,7 @@ def first_groups(vectors: Tensor, facts: Facts) -> tuple[Labels, Groups]:
     seeds = fcluster(tree(sample, "ward"), count, "maxclust").astype(np.int64) - 1
     totals = torch.nn.functional.pad(sums(sample, seeds), (0, 0, 0, 1))  # so that there is always a next nearest
     centres = torch.nn.functional.normalize(totals)
-    nearest = [(_stressed(part, facts) @ centres.T).topk(2).indices for part in vectors.split(4096)]
-    labels, second = torch.cat(nearest).T.numpy()
+    labels, second = by_parts(lambda part: (_stressed(part, facts) @ centres.T).topk(2).indices, vectors).T.numpy()
     cues = len(facts.rivals)
     usual = counted(labels, facts.cue, (count + 1, cues)).toarray()[:, 1:].argmax(1) + 1
     apart = facts.cue * (facts.rivals[usual[labels], facts.cue] > 0)

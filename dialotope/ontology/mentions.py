@@ -53,8 +53,10 @@ Found = tuple[list[Mention], NDArray[np.uint8]]
 def gathered(found: Iterable[Found]) -> tuple[list[Mention], torch.Tensor]:
     """The mentions of all dialogues, and a row for each."""
     mentions, packed = [], bytearray()
+    spellings: dict[str, str] = {}  # each is held once
     for number, (own, vectors) in enumerate(found):
-        mentions += [mention._replace(dialogue=number) for mention in own]
+        for mention in own:
+            mentions.append(mention._replace(dialogue=number, value=spellings.setdefault(mention.value, mention.value)))
         packed += vectors.tobytes()
     if not packed:
         return mentions, torch.zeros(0, 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from ..privacy.details import MASK, placeholder
@@ -14,15 +15,22 @@ _CODE = re.compile(r"\d{4,}")
 _PIN = re.compile(r"\bpin\b", re.IGNORECASE)
 
 
-def _private_questions(turns: list[list[Mention]]) -> dict[str, str]:
+def _turns(mentions: Iterable[Mention]) -> Iterator[list[Mention]]:
+    return (list(own) for _, own in groupby(mentions, lambda mention: mention[:2]))
+
+
+def _private_questions(turns: Iterable[list[Mention]]) -> dict[str, str]:
     """The questions that nearly always draw a private detail, each with its usual kind."""
-    answers: dict[str, Counter[str]] = defaultdict(Counter)
+    answers: Counter[str] = Counter()
+    private_answers: dict[str, Counter[str]] = defaultdict(Counter)
     for turn in turns:
-        answers[asking(turn[0].question)][max(mention.private for mention in turn)] += 1
+        question = asking(turn[0].question)
+        answers[question] += 1
+        if kind := max(mention.private for mention in turn):
+            private_answers[question][kind] += 1
     found = {}
-    for question, kinds in answers.items():
-        private = kinds.total() - kinds[""]
-        if question and private >= max(_FEWEST, _NEARLY_ALL * kinds.total()):
+    for question, kinds in private_answers.items():
+        if question and kinds.total() >= max(_FEWEST, _NEARLY_ALL * answers[question]):
             found[question] = kinds.most_common(1)[0][0]
     return found
 
@@ -43,11 +51,10 @@ def mask_missed_details(mentions: list[Mention]) -> None:
     """
     if not any(mention.private for mention in mentions):
         return
-    turns = [list(own) for _, own in groupby(mentions, lambda mention: mention[:2])]
-    kinds = _private_questions(turns)
+    kinds = _private_questions(_turns(mentions))
     missed: dict[int, dict[str, str]] = defaultdict(dict)  # for a dialogue, its values and their kinds
-    for turn in turns:
-        asked_for = kinds.get(asking(turn[0].question), "")
+    for turn in _turns(mentions):
+        asked_for = kinds.get(asking(turn[0].question), "") if kinds else ""
         for mention in turn:
             if not mention.private and (kind := _missed_kind(mention, turn, asked_for)):
                 missed[mention.dialogue][mention.value] = kind

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ..ontology.findings import Findings, Term
 from .screening import Screen
@@ -119,6 +120,7 @@ def _usual_questions(findings: Findings, screen: Screen) -> tuple[list[str], dic
     return questions, answered
 
 
+@lru_cache(maxsize=1 << 12)
 def _last_question(turn: str) -> str:
     """The last sentence of an agent's turn that asks for something."""
     sentences = _SENTENCE_END.split(turn[-4 * _LONGEST_QUESTION :].strip())
