@@ -10,9 +10,10 @@ from .datasets_scripts.dialogue import Dialogue
 from .datasets_scripts.readers.corpus import Corpus, Inputs, as_corpus
 from .datasets_scripts.readers.options import ReadOptions
 from .modeling.schema import Ontology, SchemaSource
-from .running import each_dialogue, release_memory, tagger_for
+from .running import each_dialogue, tagger_for
 from .runtime.devices import Device, on_its_device
 from .runtime.loading import Model, check_model
+from .runtime.memory import release_memory
 from .runtime.outputs import check_folder, staged
 from .runtime.processes import is_main
 
@@ -54,7 +55,7 @@ def _findings(corpus: Corpus, finder: "MentionFinder", mask: bool, examples: boo
     from .ontology.missed_details import mask_missed_details
     from .ontology.sentences import SentenceEncoder
 
-    tagged = each_dialogue(corpus, lambda dialogues: finder(dialogues, mask), "Tagging", _CHUNK)
+    tagged = each_dialogue(corpus, lambda dialogues: finder(dialogues, mask), "Tagging", _CHUNK, may_fork=True)
     mentions, vectors = gathered(found for _, found in tagged)
     mask_missed_details(mentions)
     openings = masked_openings(corpus, mentions)

@@ -39,19 +39,25 @@ def shared_map(work: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T]) -
     return gather_object(list(work(items[start:end])) if start < end else [])
 
 
-def shared_stream(
-    work: Callable[[Sequence[T]], Sequence[R]], items: Iterable[T], size: int, weight: Callable[[T], int]
-) -> Iterator[tuple[T, R]]:
-    """Each item with its result, holding only about `size` of `weight` for each process at a time."""
+def weighed_chunks(items: Iterable[T], size: int, weight: Callable[[T], int]) -> Iterator[list[T]]:
+    """Runs of items, each of which ends as soon as it has `size` of `weight`."""
     chunk: list[T] = []
     total = 0
     for item in items:
         chunk.append(item)
         total += weight(item)
-        if total >= size * world_size():
-            yield from zip(chunk, shared_map(work, chunk))
+        if total >= size:
+            yield chunk
             chunk, total = [], 0
     if chunk:
+        yield chunk
+
+
+def shared_stream(
+    work: Callable[[Sequence[T]], Sequence[R]], items: Iterable[T], size: int, weight: Callable[[T], int]
+) -> Iterator[tuple[T, R]]:
+    """Each item with its result, holding only about `size` of `weight` for each process at a time."""
+    for chunk in weighed_chunks(items, size * world_size(), weight):
         yield from zip(chunk, shared_map(work, chunk))
 
 
