@@ -10,16 +10,20 @@ from pathlib import Path
 
 from ..record import record
 from .scale import write_export
-from .timing import CLOCK, spent_by, spent_in_python
+from .timing import CLOCK, spent_by, spent_in_python, spent_in_turns
 
 _TREE = Path(__file__).parents[2]
 _EXAMPLE = _TREE / "examples" / "florist.csv"
 _REPEATS = 3
 
 
+def _importing_from(tree: Path) -> dict[str, str]:
+    return {"PYTHONPATH": str(tree), "PYTHONSAFEPATH": "1"}
+
+
 def _extract(logs: Path, tree: Path = _TREE) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
-        return spent_by("extract", logs, "-o", scratch, PYTHONPATH=str(tree), PYTHONSAFEPATH="1")
+        return spent_by("extract", logs, "-o", scratch, **_importing_from(tree))
 
 
 def _import_seconds() -> float:
@@ -38,7 +42,10 @@ def long_logs(turns: int, trees: dict[str, Path]) -> dict[str, dict[str, float]]
     with tempfile.TemporaryDirectory() as scratch:
         logs = Path(scratch, "logs.csv")
         write_export(logs, turns)
-        return {name: _extract(logs, tree) for name, tree in trees.items()}
+        command = ["-m", "dialotope", "extract", logs, "-o"]
+        return spent_in_turns(
+            {name: ([*command, Path(scratch, name)], _importing_from(tree)) for name, tree in trees.items()}
+        )
 
 
 def main() -> None:
@@ -51,8 +58,9 @@ def main() -> None:
         return
     trees = {"now": _TREE}
     if args.before:
-        _extract(_EXAMPLE, args.before)  # so that its caches are warm too
         trees["before"] = args.before
+    for tree in trees.values():
+        _extract(_EXAMPLE, tree)  # so that its caches are warm
     record("extract-scale", {str(turns): long_logs(turns, trees) for turns in args.turns}, clock=CLOCK)
 
 

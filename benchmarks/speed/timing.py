@@ -5,17 +5,21 @@ With OMP_NUM_THREADS=1, `spent` and `spent_by` count CPU time, which other work 
 
 import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CLOCK = "CPU time" if os.environ.get("OMP_NUM_THREADS") == "1" else "wall"
+_WATCHER = Path(__file__).with_name("watcher.py")
+_TURN = 20  # seconds
 
 
 def seconds(work: Callable[[], Any], repeats: int = 1, now: Callable[[], float] = time.perf_counter) -> float:
@@ -54,26 +58,52 @@ def spent_on_all(work: Callable[[list[T]], Any], items: list[T], sample: int) ->
     return spent(lambda: work(chosen)) * len(items) / len(chosen)
 
 
-# A child starts with its parent's peak memory, so a small process stands between this one and the one that is timed.
-_WATCHER = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-status = subprocess.call([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(f"{status} {time.perf_counter() - started} {used.ru_utime + used.ru_stime} {used.ru_maxrss}")
-"""
+def _watched(arguments: Sequence[object], env: dict[str, str], **settings: Any) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", str(_WATCHER), *map(str, arguments)]
+    return subprocess.Popen(command, env=os.environ | env, stdout=subprocess.PIPE, **settings)
+
+
+def _figures(watcher: subprocess.Popen[bytes], paused: float = 0.0) -> dict[str, float]:
+    status, wall, cpu, peak = watcher.communicate()[0].split()
+    if int(status):
+        raise RuntimeError(f"{watcher.args} ended with status {int(status)}")
+    return {"seconds": float(wall) - paused if CLOCK == "wall" else float(cpu), "MB": int(peak) >> 20}
 
 
 def spent_in_python(*arguments: object, **env: str) -> dict[str, float]:
-    """A new Python process's seconds by `CLOCK`, start-up included, and its peak memory."""
-    command = [sys.executable, "-c", _WATCHER, *map(str, arguments)]
-    status, wall, cpu, peak = subprocess.check_output(command, env=os.environ | env).split()
-    if int(status):
-        raise RuntimeError(f"{arguments} ended with status {int(status)}")
-    megabytes = int(peak) >> (20 if sys.platform == "darwin" else 10)
-    return {"seconds": float(wall if CLOCK == "wall" else cpu), "MB": megabytes}
+    """A new Python process's seconds by `CLOCK`, start-up included, and its peak memory with its children's."""
+    return _figures(_watched(arguments, env))
 
 
 def spent_by(*arguments: object, **env: str) -> dict[str, float]:
     """The same for a command of Dialotope's."""
     return spent_in_python("-m", "dialotope", *arguments, **env)
+
+
+def spent_in_turns(runs: dict[str, tuple[Sequence[object], dict[str, str]]]) -> dict[str, dict[str, float]]:
+    """The same for long runs of Python, each with its arguments and environment, of which all but one stand still.
+
+    A shared host's speed drifts by more over an hour than the runs differ, so they take short turns.
+    """
+    watchers: dict[str, subprocess.Popen[bytes]] = {}
+    paused, stopped_at = dict.fromkeys(runs, 0.0), {}
+    figures: dict[str, dict[str, float]] = {}
+    try:
+        while waiting := [name for name in runs if name not in figures]:
+            for name in waiting:
+                if name in watchers:
+                    os.killpg(watchers[name].pid, signal.SIGCONT)
+                    paused[name] += time.perf_counter() - stopped_at[name]
+                else:
+                    watchers[name] = _watched(*runs[name], process_group=0)
+                try:
+                    watchers[name].wait(_TURN)
+                    figures[name] = _figures(watchers[name], paused[name])
+                except subprocess.TimeoutExpired:
+                    os.killpg(watchers[name].pid, signal.SIGSTOP)
+                    stopped_at[name] = time.perf_counter()
+    finally:
+        for watcher in watchers.values():
+            if watcher.poll() is None:
+                os.killpg(watcher.pid, signal.SIGKILL)
+    return {name: figures[name] for name in runs}
