@@ -10,10 +10,9 @@ from .datasets_scripts.dialogue import Dialogue
 from .datasets_scripts.readers.corpus import Corpus, Inputs, as_corpus
 from .datasets_scripts.readers.options import ReadOptions
 from .modeling.schema import Ontology, SchemaSource
-from .running import each_dialogue, tagger_for
+from .running import each_dialogue, release_memory, tagger_for
 from .runtime.devices import Device, on_its_device
 from .runtime.loading import Model, check_model
-from .runtime.memory import release_memory
 from .runtime.outputs import check_folder, staged
 from .runtime.processes import is_main
 

@@ -1,5 +1,7 @@
 """Runs a tagger or a tracker over a corpus, in order, in flat memory, and shared among launched processes."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,7 +15,6 @@ from .modeling.schema import Ontology, SchemaSource
 from .runtime.devices import Device, on_its_device
 from .runtime.forks import forked_map, possible_forks
 from .runtime.loading import Model, check_model, check_tracker, pipeline
-from .runtime.memory import release_memory
 from .runtime.processes import shared_stream, weighed_chunks
 
 if TYPE_CHECKING:
@@ -26,24 +27,21 @@ Work = Callable[[Sequence[Dialogue]], Sequence[R]]
 _WORTH_FORKING = 10_000  # user turns
 
 
+def release_memory() -> None:
+    """glibc keeps freed tensors' memory where small objects lie among it, and a long run would double in size."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _weight(dialogue: Dialogue) -> int:
     return sum(len(turn.text) + 20 for turn in dialogue.turns)
-
-
-def _releasing(work: Work[R]) -> Work[R]:
-    def work_and_release(dialogues: Sequence[Dialogue]) -> Sequence[R]:
-        results = work(dialogues)
-        release_memory()
-        return results
-
-    return work_and_release
 
 
 def _forked_stream(work: Work[R], corpus: Corpus, characters: int, forks: int) -> Iterator[tuple[Dialogue, R]]:
     """This process does the first chunk itself, so that all which `work` loads is loaded once."""
     chunks = weighed_chunks(corpus, characters, _weight)
     first = next(chunks)
-    yield from zip(first, _releasing(work)(first))
+    yield from zip(first, work(first))
     for chunk, results in forked_map(work, chunks, forks):
         yield from zip(chunk, results)
 
@@ -52,11 +50,17 @@ def each_dialogue(
     corpus: Corpus, work: Work[R], doing: str, characters: int = 800_000, may_fork: bool = False
 ) -> Iterator[tuple[Dialogue, R]]:
     """With `may_fork`, copies of this process share a long corpus, and what `work` changes there is lost."""
+
+    def work_and_release(dialogues: Sequence[Dialogue]) -> Sequence[R]:
+        results = work(dialogues)
+        release_memory()
+        return results
+
     forks = possible_forks() if may_fork and corpus.user_turns >= _WORTH_FORKING else 0
     if forks:
-        stream = _forked_stream(work, corpus, characters, forks)
+        stream = _forked_stream(work_and_release, corpus, characters, forks)
     else:
-        stream = shared_stream(_releasing(work), corpus, characters, _weight)
+        stream = shared_stream(work_and_release, corpus, characters, _weight)
     with progress_bar(doing, corpus.user_turns, "turn") as bar:
         for dialogue, result in stream:
             yield dialogue, result

@@ -30,6 +30,7 @@ from .details import KINDS
 
 WEIGHTS = Path(__file__).parents[1] / "shipped" / "privacy" / "head.safetensors"
 _SIZE = 96
+_ROW_BITS = 4  # the leading ones, which are kept when a number of rows is rounded up
 _EARLIER = 3  # turns before its own that a word is told of, beside the agent's latest
 _PLACES = torch.tensor([1, 2, 3, 5, 9, 17])  # buckets of a word's distance from either end of its turn
 _FORMS, _FORM_VALUES = 10, 16
@@ -153,6 +154,17 @@ def _integers(values: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
     return torch.from_numpy(np.array(values, np.int64))
 
 
+class _Linear(nn.Linear):
+    """Rounds the number of rows up to one of a few.
+
+    In 16 bits torch makes a kernel for each shape and keeps it, so pages of ever new sizes would take hundreds of MB.
+    """
+
+    def forward(self, rows: Tensor) -> Tensor:  # (n, size)
+        step = 1 << max(0, len(rows).bit_length() - _ROW_BITS)
+        return super().forward(functional.pad(rows, (0, 0, 0, -len(rows) % step)))[: len(rows)]
+
+
 class Neighbours(nn.Module):
     """A residual convolution over each word and the two that stand `reach` away in its turn."""
 
@@ -160,7 +172,7 @@ class Neighbours(nn.Module):
         super().__init__()
         self.reach = reach
         self.norm = nn.LayerNorm(_SIZE)
-        self.mix = nn.Linear(3 * _SIZE, _SIZE)
+        self.mix = _Linear(3 * _SIZE, _SIZE)
 
     def forward(self, words: Tensor, from_start: Tensor, from_end: Tensor) -> Tensor:  # (words, size), (words,) twice
         own, absent = torch.arange(len(words)), len(words)
@@ -198,17 +210,15 @@ class PrivacyHead(nn.Module):
     def __init__(self, hidden: int, names: NameLists) -> None:
         super().__init__()
         self.names = names
-        self.spelling = nn.Sequential(nn.Linear(2 * hidden, 2 * _SIZE), nn.ReLU(), nn.Linear(2 * _SIZE, _SIZE))
+        self.spelling = nn.Sequential(_Linear(2 * hidden, 2 * _SIZE), nn.ReLU(), _Linear(2 * _SIZE, _SIZE))
         self.forms = nn.EmbeddingBag(_FORMS * _FORM_VALUES, _SIZE)
-        self.blend = nn.Sequential(nn.LayerNorm(_SIZE), nn.Linear(_SIZE, _SIZE), nn.ReLU(), nn.Linear(_SIZE, _SIZE))
+        self.blend = nn.Sequential(nn.LayerNorm(_SIZE), _Linear(_SIZE, _SIZE), nn.ReLU(), _Linear(_SIZE, _SIZE))
         self.places = nn.Embedding(2 * (len(_PLACES) + 1) ** 2, _SIZE)
-        self.states = nn.Linear(hidden, _SIZE)
+        self.states = _Linear(hidden, _SIZE)
         self.within = nn.ModuleList([Neighbours(1), Neighbours(2)])
-        self.context = nn.Sequential(
-            nn.Linear((3 + _EARLIER) * _SIZE, 2 * _SIZE), nn.ReLU(), nn.Linear(2 * _SIZE, _SIZE)
-        )
+        self.context = nn.Sequential(_Linear((3 + _EARLIER) * _SIZE, 2 * _SIZE), nn.ReLU(), _Linear(2 * _SIZE, _SIZE))
         self.after = nn.ModuleList([Neighbours(3), Neighbours(1)])
-        self.kinds = nn.Linear(_SIZE, 1 + len(KINDS))
+        self.kinds = _Linear(_SIZE, 1 + len(KINDS))
         nn.init.normal_(self.places.weight, std=0.1)
 
     def forward(self, page: Page, embeddings: Tensor, states: Tensor) -> Tensor:

@@ -11,7 +11,6 @@ from typing import Generic, TypeVar
 from tqdm import TMonitor
 
 from ..modeling.devices import chosen_device
-from .memory import reuse_memory
 from .processes import world_size
 
 T = TypeVar("T")
@@ -46,11 +45,6 @@ class _Outcomes(Generic[T, R]):
             return error
 
 
-def _prepare_copy(_: int) -> None:
-    gc.freeze()  # or the collector would copy every page that holds an object
-    reuse_memory()
-
-
 def forked_map(work: Callable[[T], R], items: Iterable[T], forks: int) -> Iterator[tuple[T, R]]:
     """Each item with its result, in order and a few items ahead. What `work` changes stays in the copies.
 
@@ -67,7 +61,7 @@ def forked_map(work: Callable[[T], R], items: Iterable[T], forks: int) -> Iterat
         collate_fn=lambda outcome: outcome,
         num_workers=forks,
         multiprocessing_context="fork",
-        worker_init_fn=_prepare_copy,
+        worker_init_fn=lambda _: gc.freeze(),  # or the collector would copy every page that holds an object
         generator=torch.Generator(),  # which leaves the caller's random numbers as they were
     )
     for outcome, item in zip(outcomes, kept):
