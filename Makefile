@@ -16,17 +16,22 @@ QUICK_TESTS := $(addprefix tests/test_,$(addsuffix .py,formats pipelines shipped
 	explain export features loop metrics parsing privacy_kinds read_exports read_tables serving))
 TEST_TOOLS := faker gudhi httpx hypothesis openpyxl pot pytest schemathesis
 
-.PHONY: demo test test-oldest test-platforms
+.PHONY: demo lint types test test-oldest test-platforms
 
 demo: .venv/.installed
 	$(BIN)/dialotope extract examples/florist.csv -o demo
 
-test: .venv/.installed-dev node_modules/.installed
+lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	npm run --silent check
 	$(BIN)/lint-imports
+
+types: .venv/.installed-dev
+	$(BIN)/mypy
+
+test:
+	$(MAKE) --no-print-directory --jobs 2 lint types
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The oldest version of each dependency that pyproject.toml allows, in an environment of its own.
